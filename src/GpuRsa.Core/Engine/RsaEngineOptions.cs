@@ -1,0 +1,18 @@
+namespace GpuRsa;
+
+/// <summary>Settings for an engine. The defaults use the whole machine and refuse weak keys.</summary>
+public sealed record RsaEngineOptions
+{
+    /// <summary>The most CPU threads that a batch uses; all logical processors by default. The sequential engine uses one.</summary>
+    public int Threads
+    {
+        get;
+        init => field = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(Threads), value, "At least one thread is needed.");
+    } = Environment.ProcessorCount;
+
+    /// <summary>The indexes of the GPUs to use, or null for every usable one. CPU engines ignore it.</summary>
+    public IReadOnlyList<int>? Devices { get; init; }
+
+    /// <summary>Allows generating, encrypting and signing with a modulus under 256 bytes.</summary>
+    public bool AllowWeakKeys { get; init; }
+}

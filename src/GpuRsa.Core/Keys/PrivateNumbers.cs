@@ -1,0 +1,58 @@
+using System.Security.Cryptography;
+
+namespace GpuRsa.Keys;
+
+/// <summary>
+/// What a back end needs of a private key. Every number is big-endian and <see cref="PrimeLength"/> bytes long,
+/// and may be read only under a lease on <see cref="Lifetime"/>. Either prime may be the larger.
+/// </summary>
+internal sealed class PrivateNumbers
+{
+    private readonly byte[] _bytes;
+
+    /// <param name="publicKey">The key's public half.</param>
+    /// <param name="parameters">Already validated. The caller wipes them.</param>
+    /// <param name="primeBits">The length of the longer prime.</param>
+    public PrivateNumbers(RsaPublicKey publicKey, RSAParameters parameters, int primeBits)
+    {
+        (PublicKey, PrimeBits) = (publicKey, primeBits);
+        _bytes = GC.AllocateArray<byte>(5 * PrimeLength + publicKey.BlockSize, pinned: true); // A moved array would leave a copy.
+        int at = 0;
+        foreach (byte[]? number in (byte[]?[])[parameters.P, parameters.Q, parameters.DP, parameters.DQ, parameters.InverseQ, parameters.D])
+        {
+            ReadOnlySpan<byte> digits = number.AsSpan().TrimStart((byte)0);
+            at += at < 5 * PrimeLength ? PrimeLength : publicKey.BlockSize;
+            digits.CopyTo(_bytes.AsSpan(at - digits.Length));
+        }
+        Lifetime = new(nameof(RsaPrivateKey), Wipe);
+    }
+
+    /// <summary>Raised once, when the numbers are wiped, so that tables built from them can follow.</summary>
+    public event Action<PrivateNumbers>? Wiped;
+
+    public Lifetime Lifetime { get; }
+    public RsaPublicKey PublicKey { get; }
+
+    /// <summary>The length of the longer prime, which is treated as public.</summary>
+    public int PrimeBits { get; }
+    public int PrimeLength => (PrimeBits + 7) / 8;
+
+    public ReadOnlySpan<byte> P => Number(0);
+    public ReadOnlySpan<byte> Q => Number(1);
+    public ReadOnlySpan<byte> DP => Number(2);
+    public ReadOnlySpan<byte> DQ => Number(3);
+
+    /// <summary>1/q mod p.</summary>
+    public ReadOnlySpan<byte> InverseQ => Number(4);
+
+    /// <summary>As long as the modulus.</summary>
+    public ReadOnlySpan<byte> D => _bytes.AsSpan(5 * PrimeLength);
+
+    private ReadOnlySpan<byte> Number(int index) => _bytes.AsSpan(index * PrimeLength, PrimeLength);
+
+    private void Wipe()
+    {
+        CryptographicOperations.ZeroMemory(_bytes);
+        Wiped?.Invoke(this);
+    }
+}
