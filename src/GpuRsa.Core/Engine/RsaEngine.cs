@@ -1,19 +1,49 @@
+using System.Security.Cryptography;
 using GpuRsa.Backends;
+using GpuRsa.Engine.Jobs;
+using GpuRsa.Keys;
 
 namespace GpuRsa;
 
-/// <summary>Runs batches of RSA operations on one back end. Safe to share between threads.</summary>
+/// <summary>
+/// Runs batches of RSA operations on one back end. Safe to share between threads.
+/// Misuse throws; bad data fails only its own item.
+/// </summary>
 public sealed partial class RsaEngine : IDisposable
 {
-    internal RsaEngine(RsaBackend backend, RsaEngineOptions options) => (Backend, Options) = (backend, options);
+    internal RsaEngine(RsaBackend backend, RsaEngineOptions options) =>
+        (Backend, Options, Lifetime) = (backend, options, new(nameof(RsaEngine), backend.Dispose));
 
     /// <summary>What computes, for people to read.</summary>
     public string Description => Backend.Description;
 
+    /// <summary>May compute only under a lease on <see cref="Lifetime"/>.</summary>
     internal RsaBackend Backend { get; }
 
     internal RsaEngineOptions Options { get; }
 
-    /// <summary>Wipes the engine's tables and buffers.</summary>
-    public void Dispose() => Backend.Dispose();
+    internal Lifetime Lifetime { get; }
+
+    /// <summary>Refuses new calls, and wipes the engine's tables and buffers as soon as those under way have ended.</summary>
+    public void Dispose() => Lifetime.End();
+
+    internal void ThrowIfWeak(RsaPublicKey key)
+    {
+        if (key.IsWeak && !Options.AllowWeakKeys)
+            throw new CryptographicException($"A {key.KeySize}-bit key is too weak to encrypt or sign with. Use 2048 bits or more, or set RsaEngineOptions.AllowWeakKeys.");
+    }
+
+    internal void Run(KeyJob job, Results results, CancellationToken cancellation)
+    {
+        using Lifetime.Lease lease = Lifetime.Enter();
+        job.Run(Backend, results, cancellation);
+    }
+
+    /// <summary>Runs a job whose results are whole blocks.</summary>
+    internal RsaBatch RunToBlocks(KeyJob job, RsaPublicKey key, CancellationToken cancellation)
+    {
+        RsaBatch blocks = new(job.Count, key.BlockSize);
+        Run(job, blocks.Results, cancellation);
+        return blocks;
+    }
 }

@@ -1,0 +1,26 @@
+using System.Diagnostics.Metrics;
+
+namespace GpuRsa.Engine;
+
+/// <summary>The instruments of the meter "GpuRsa". None counts failed items, since that would be a padding oracle.</summary>
+internal static class EngineMetrics
+{
+    public const string MeterName = "GpuRsa";
+
+    private static readonly Meter Meter = new(MeterName);
+
+    private static readonly Counter<long> Operations =
+        Meter.CreateCounter<long>("gpursa.operations", "{operation}", "Exponentiations done, by kind: public, private or modpow.");
+
+    private static readonly Histogram<int> BatchSize = Meter.CreateHistogram<int>("gpursa.batch.size", "{operation}", "Items in each batch, by kind.");
+
+    public static Counter<long> Faults { get; } =
+        Meter.CreateCounter<long>("gpursa.faults", "{operation}", "Private results that failed their check and were withheld.");
+
+    public static void RecordBatch(string kind, int count)
+    {
+        KeyValuePair<string, object?> tag = new("gpursa.operation.kind", kind);
+        Operations.Add(count, tag);
+        BatchSize.Record(count, tag);
+    }
+}

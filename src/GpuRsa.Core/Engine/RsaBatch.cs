@@ -1,0 +1,127 @@
+using System.Security.Cryptography;
+using GpuRsa.Engine.Jobs;
+using GpuRsa.Keys;
+using GpuRsa.Padding;
+
+namespace GpuRsa;
+
+/// <summary>
+/// Byte strings in one buffer of up to 2 GB, each of which has succeeded or failed. An item that failed stays failed
+/// through later calls. A batch is immutable and safe to share between threads; disposing of it wipes it.
+/// </summary>
+public sealed class RsaBatch : IDisposable, IItemSource
+{
+    private const int BytesForEachThread = 2 << 20;
+
+    // An item lies at the end of its slot. Slots have one width, or else _ends says where each stops.
+    private readonly byte[] _bytes;
+    private readonly int _slotWidth;
+    private readonly int[]? _ends, _lengths;
+    private readonly bool[] _succeeded;
+    private volatile bool _disposed;
+
+    /// <summary>Every item has failed until a job says otherwise, and so the buffer need not be cleared first.</summary>
+    internal RsaBatch(int count, int slotWidth, bool variableLengths = false)
+        : this(count, (long)count * slotWidth) => (_slotWidth, _lengths) = (slotWidth, variableLengths ? new int[count] : null);
+
+    private RsaBatch(int[] ends, int[] lengths, long size) : this(ends.Length, size) => (_ends, _lengths) = (ends, lengths);
+
+    private RsaBatch(int count, long size)
+    {
+        if (size > Array.MaxLength)
+            throw new ArgumentException($"A batch holds at most 2 GB, and these {count} items would take {size} bytes. Split them into several batches.");
+        // Managed, so that a span outlives disposal. Pinned, because moving it would leave a copy that nobody wipes.
+        _bytes = GC.AllocateUninitializedArray<byte>((int)size, pinned: true);
+        _succeeded = new bool[count];
+        Lifetime = new(nameof(RsaBatch), Wipe);
+    }
+
+    /// <summary>The number of items, failed ones included.</summary>
+    public int Count => _succeeded.Length;
+
+    internal Lifetime Lifetime { get; }
+
+    internal Results Results => new(_bytes, _succeeded, _lengths);
+
+    /// <summary>An item's bytes, which turn to zeros when the batch is disposed of.</summary>
+    /// <exception cref="CryptographicException">The item failed.</exception>
+    public ReadOnlySpan<byte> this[int index] => Succeeded(index) ? Read(index) : throw new CryptographicException($"Item {index} of the batch failed.");
+
+    /// <summary>Copies items of any lengths.</summary>
+    public static RsaBatch From(IEnumerable<byte[]> items)
+    {
+        ArgumentNullException.ThrowIfNull(items);
+        byte[][] all = [.. items];
+        int[] ends = new int[all.Length], lengths = new int[all.Length];
+        long size = 0;
+        for (int i = 0; i < all.Length; i++)
+        {
+            lengths[i] = all[i]?.Length ?? throw new ArgumentException($"Item {i} is null.", nameof(items));
+            ends[i] = (int)(size += lengths[i]);
+        }
+        RsaBatch batch = new(ends, lengths, size);
+        batch.InParts(all.Length, (first, end) =>
+        {
+            for (int i = first; i < end; i++)
+                all[i].CopyTo(batch._bytes, ends[i] - lengths[i]);
+        });
+        batch._succeeded.AsSpan().Fill(true);
+        return batch;
+    }
+
+    /// <summary>Copies items that lie end to end, each <paramref name="itemLength"/> bytes long.</summary>
+    public static unsafe RsaBatch From(ReadOnlySpan<byte> items, int itemLength)
+    {
+        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(itemLength);
+        if (items.Length % itemLength != 0)
+            throw new ArgumentException($"{items.Length} bytes are not a whole number of {itemLength}-byte items.", nameof(items));
+        RsaBatch batch = new(items.Length / itemLength, itemLength);
+        fixed (byte* start = items)
+        {
+            PinnedSpan<byte> source = new(start, items.Length);
+            batch.InParts(items.Length, (first, end) => source.Slice(first, end - first).CopyTo(batch._bytes.AsSpan(first)));
+        }
+        batch._succeeded.AsSpan().Fill(true);
+        return batch;
+    }
+
+    /// <summary>Whether an item can be read. Why it failed is never told, since that would help an attacker.</summary>
+    public bool Succeeded(int index)
+    {
+        ObjectDisposedException.ThrowIf(_disposed, this);
+        ArgumentOutOfRangeException.ThrowIfNegative(index);
+        ArgumentOutOfRangeException.ThrowIfGreaterThanOrEqual(index, Count);
+        return _succeeded[index];
+    }
+
+    /// <summary>Wipes the items, as soon as the calls that read them have ended.</summary>
+    public void Dispose()
+    {
+        _disposed = true;
+        Lifetime.End();
+    }
+
+    bool IItemSource.TryRead(int index, out ReadOnlySpan<byte> item)
+    {
+        item = _succeeded[index] ? Read(index) : [];
+        return _succeeded[index];
+    }
+
+    private ReadOnlySpan<byte> Read(int index)
+    {
+        int end = _ends?[index] ?? (index + 1) * _slotWidth, length = _lengths?[index] ?? _slotWidth;
+        return _bytes.AsSpan(end - length, length);
+    }
+
+    private void Wipe() => InParts(_bytes.Length, (first, end) => CryptographicOperations.ZeroMemory(_bytes.AsSpan(first..end)));
+
+    /// <summary>One thread takes longer to walk a large batch than a GPU takes to encrypt it.</summary>
+    private void InParts(int length, Action<int, int> work)
+    {
+        int parts = Math.Min(_bytes.Length / BytesForEachThread, Environment.ProcessorCount);
+        if (parts < 2)
+            work(0, length);
+        else
+            Parallel.For(0, parts, part => work((int)((long)length * part / parts), (int)((long)length * (part + 1) / parts)));
+    }
+}

@@ -1,0 +1,87 @@
+using System.Security.Cryptography;
+using GpuRsa.Engine.Jobs;
+using GpuRsa.Keys;
+using GpuRsa.Padding;
+
+namespace GpuRsa;
+
+public sealed partial class RsaEngine
+{
+    /// <summary>Encrypts each message. One longer than <see cref="EncryptionPadding.GetMaxMessageLength"/> fails.</summary>
+    /// <exception cref="CryptographicException">The key is weak, or too small for the padding.</exception>
+    public RsaBatch Encrypt(RsaPublicKey key, RsaBatch messages, EncryptionPadding padding, CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        ArgumentNullException.ThrowIfNull(messages);
+        ArgumentNullException.ThrowIfNull(padding);
+        ThrowIfWeak(key);
+        using Lifetime.Lease lease = messages.Lifetime.Enter();
+        return RunToBlocks(new EncryptJob(key, messages, padding), key, cancellationToken);
+    }
+
+    /// <summary>Decrypts each ciphertext. One that does not decrypt fails, and every such failure looks the same.</summary>
+    /// <exception cref="CryptographicException">
+    /// The key is too small for the padding, or the padding is the framework's <see cref="RSAEncryptionPadding.Pkcs1"/>:
+    /// see <see cref="EncryptionPadding.Pkcs1ImplicitRejection"/>.
+    /// </exception>
+    public RsaBatch Decrypt(RsaPrivateKey key, RsaBatch ciphertexts, EncryptionPadding padding, CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        ArgumentNullException.ThrowIfNull(ciphertexts);
+        EncryptionPadding.ThrowIfUnsafeToDecrypt(padding);
+        using Lifetime.Lease lease = ciphertexts.Lifetime.Enter();
+        return DecryptCore(key, ciphertexts, padding, cancellationToken);
+    }
+
+    internal RsaBatch DecryptCore(RsaPrivateKey key, IItemSource ciphertexts, EncryptionPadding padding, CancellationToken cancellation)
+    {
+        DecryptJob job = new(key, ciphertexts, padding);
+        RsaBatch messages = new(job.Count, job.SlotWidth, variableLengths: true);
+        Run(job, messages.Results, cancellation);
+        return messages;
+    }
+
+    /// <summary>
+    /// Cuts <paramref name="plaintext"/> into the longest messages that fit, and encrypts one for each of the blocks that
+    /// <paramref name="ciphertext"/> has room for. The last message may be short, or empty. For a label for each
+    /// block, pass <c>new OaepPadding(labelLength, writeLabel)</c>. Allocates nothing for each block.
+    /// </summary>
+    internal unsafe void EncryptBlocks(RsaPublicKey key, ReadOnlySpan<byte> plaintext, Span<byte> ciphertext, OaepPadding padding, CancellationToken cancellation)
+    {
+        ThrowIfWeak(key);
+        int count = ciphertext.Length / key.BlockSize, width = padding.GetMaxMessageLength(key);
+        if (ciphertext.Length % key.BlockSize != 0 || plaintext.Length > count * width || plaintext.Length < (count - 1) * width)
+            throw new ArgumentException("The plaintext does not end in the ciphertext's last block.", nameof(ciphertext));
+        using Scratch statuses = new(count, sizeof(bool));
+        fixed (byte* start = plaintext)
+            Run(new EncryptJob(key, new PinnedItems(new(start, plaintext.Length), count, width), padding), new(ciphertext, statuses.Flags), cancellation);
+        if (statuses.Flags.Contains(false))
+            throw new CryptographicException("The hardware failed to encrypt a block.");
+    }
+
+    /// <summary>
+    /// Decrypts one block for each of <paramref name="lengths"/>. Message i starts at i times the longest message's length in
+    /// <paramref name="plaintext"/>, so full messages lie end to end. A block that fails has length -1 and leaves zeros.
+    /// </summary>
+    internal unsafe void DecryptBlocks(
+        RsaPrivateKey key, ReadOnlySpan<byte> ciphertext, Span<byte> plaintext, Span<int> lengths, OaepPadding padding, CancellationToken cancellation)
+    {
+        int count = lengths.Length, blockSize = key.PublicKey.BlockSize, width = padding.GetMaxMessageLength(key.PublicKey);
+        ArgumentOutOfRangeException.ThrowIfNotEqual(ciphertext.Length, count * blockSize);
+        Rows slots = new(plaintext, count, width);
+        using Scratch statuses = new(count, sizeof(bool));
+        Span<bool> succeeded = statuses.Flags;
+        fixed (byte* start = ciphertext)
+        {
+            DecryptJob job = new(key, new PinnedItems(new(start, ciphertext.Length), count, blockSize), padding);
+            Run(job, new(plaintext[..(count * width)], succeeded, lengths), cancellation);
+        }
+        for (int i = 0; i < count; i++) // The caller is about to learn these statuses and lengths.
+        {
+            if (!succeeded[i])
+                lengths[i] = -1;
+            else if (lengths[i] < width)
+                slots[i][^lengths[i]..].CopyTo(slots[i]);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Security.Cryptography;
+using GpuRsa.Keys;
+using GpuRsa.Padding;
+
+namespace GpuRsa;
+
+/// <summary>
+/// How messages are padded for encryption: an <see cref="OaepPadding"/>, <see cref="Pkcs1ImplicitRejection"/>,
+/// or one of the framework's <see cref="RSAEncryptionPadding"/> values, which convert implicitly.
+/// </summary>
+public abstract class EncryptionPadding
+{
+    private static readonly EncryptionPadding Pkcs1 = new Pkcs1Encryption();
+
+    private protected EncryptionPadding() { }
+
+    /// <summary>
+    /// PKCS #1 v1.5, for old protocols. Reporting bad padding would let an attacker decrypt, so it is not reported:
+    /// such a ciphertext decrypts to random-looking bytes, the same each time, and the same as OpenSSL gives.
+    /// </summary>
+    public static EncryptionPadding Pkcs1ImplicitRejection { get; } = new Pkcs1Encryption();
+
+    /// <summary>The bytes of a block that the message cannot use.</summary>
+    private protected abstract int Overhead { get; }
+
+    /// <summary>The framework's <see cref="RSAEncryptionPadding.Pkcs1"/> can encrypt, but not decrypt.</summary>
+    [return: NotNullIfNotNull(nameof(padding))]
+    public static implicit operator EncryptionPadding?(RSAEncryptionPadding? padding) =>
+        padding is null ? null : padding.Mode == RSAEncryptionPaddingMode.Oaep ? OaepPadding.Plain(padding.OaepHashAlgorithm) : Pkcs1;
+
+    /// <summary>The length in bytes of the longest message that fits one block.</summary>
+    /// <exception cref="CryptographicException">The key is too small for this padding.</exception>
+    public int GetMaxMessageLength(RsaPublicKey key)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        return key.BlockSize >= Overhead
+            ? key.BlockSize - Overhead
+            : throw new CryptographicException($"A {key.KeySize}-bit key is too small for this padding, which takes {8 * Overhead} bits. Use a shorter hash.");
+    }
+
+    internal static void ThrowIfUnsafeToDecrypt(EncryptionPadding padding)
+    {
+        ArgumentNullException.ThrowIfNull(padding);
+        if (padding == Pkcs1)
+        {
+            throw new CryptographicException(
+                "Reporting bad PKCS #1 v1.5 padding would let an attacker decrypt. Use OAEP, or pass " +
+                "EncryptionPadding.Pkcs1ImplicitRejection, which turns bad padding into random bytes and no error.");
+        }
+    }
+
+    /// <summary>Writes every byte of each block. The block of an item that has not succeeded is thrown away.</summary>
+    internal abstract void Encode(Items messages, ReadOnlySpan<bool> succeeded, Rows blocks);
+
+    /// <summary>
+    /// Scribbles on the blocks, and writes every byte of each slot, with the message at its end, so that no address
+    /// depends on the padding. Clears <paramref name="succeeded"/> where an item is rejected. May leak: nothing of the blocks.
+    /// </summary>
+    internal abstract void Decode(PrivateNumbers key, Items ciphertexts, Rows blocks, Rows slots, Span<int> lengths, Span<bool> succeeded);
+}

@@ -1,0 +1,16 @@
+namespace GpuRsa.Padding;
+
+/// <summary>The inputs of a batch, wherever they lie. Safe to read from many threads.</summary>
+internal interface IItemSource
+{
+    int Count { get; }
+
+    /// <summary>False, with an empty item, if the item failed in an earlier call.</summary>
+    bool TryRead(int index, out ReadOnlySpan<byte> item);
+}
+
+/// <summary>A run of a batch's inputs. A failed item reads as empty.</summary>
+internal readonly record struct Items(IItemSource Source, int First, int Count) : IMessages
+{
+    public ReadOnlySpan<byte> this[int index] => Source.TryRead(First + index, out ReadOnlySpan<byte> item) ? item : [];
+}

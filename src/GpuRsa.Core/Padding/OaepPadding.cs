@@ -1,0 +1,107 @@
+using System.Collections.Concurrent;
+using System.Security.Cryptography;
+using GpuRsa.Arithmetic;
+using GpuRsa.Keys;
+using GpuRsa.Padding;
+using GpuRsa.Padding.Hashing;
+
+namespace GpuRsa;
+
+/// <summary>Writes every byte of the label of item <paramref name="index"/>. Called from many threads at once.</summary>
+internal delegate void LabelWriter(int index, Span<byte> label);
+
+/// <summary>OAEP (RFC 8017, section 7.1), with a label and an MGF1 hash of its own.</summary>
+public sealed class OaepPadding : EncryptionPadding
+{
+    private static readonly ConcurrentDictionary<HashAlgorithmName, OaepPadding> PlainByHash = new();
+
+    private readonly HashFunction _hash, _mgf1;
+    private readonly byte[] _labelHash;
+    private readonly (int Length, LabelWriter Write)? _itemLabels;
+
+    /// <summary>Chooses the hashes and the label.</summary>
+    /// <param name="hash">The hash of the label, which also sets the length of the seed.</param>
+    /// <param name="mgf1Hash">The hash for the masks; <paramref name="hash"/> by default. Java's default is SHA-1.</param>
+    /// <param name="label">Bytes that decryption must be given again. They are not stored in the ciphertext.</param>
+    public OaepPadding(HashAlgorithmName hash, HashAlgorithmName? mgf1Hash = null, ReadOnlySpan<byte> label = default)
+    {
+        (_hash, _mgf1) = (HashFunction.From(hash), HashFunction.From(mgf1Hash ?? hash));
+        _labelHash = _hash.Hash(label);
+    }
+
+    /// <summary>SHA-256, with a label for each item.</summary>
+    internal OaepPadding(int labelLength, LabelWriter writeLabel) =>
+        (_hash, _mgf1, _labelHash, _itemLabels) = (HashFunction.Sha256, HashFunction.Sha256, [], (labelLength, writeLabel));
+
+    private protected override int Overhead => 2 * _hash.Length + 2;
+
+    // A block is a zero byte, the seed, and the data: the label's hash, zeros, a one and the message.
+    private Range Seed => 1..(1 + _hash.Length);
+    private Range Data => (1 + _hash.Length)..;
+    private Range LabelHash => (1 + _hash.Length)..(1 + 2 * _hash.Length);
+
+    /// <summary>Whether <paramref name="obj"/> has the same hashes and label.</summary>
+    public override bool Equals(object? obj) =>
+        obj is OaepPadding other && (_hash, _mgf1, _itemLabels) == (other._hash, other._mgf1, other._itemLabels) &&
+        CryptographicOperations.FixedTimeEquals(_labelHash, other._labelHash);
+
+    /// <inheritdoc/>
+    public override int GetHashCode()
+    {
+        HashCode code = new();
+        code.AddBytes(_labelHash);
+        return code.ToHashCode();
+    }
+
+    internal static OaepPadding Plain(HashAlgorithmName hash) => PlainByHash.GetOrAdd(hash, name => new(name));
+
+    internal override void Encode(Items messages, ReadOnlySpan<bool> succeeded, Rows blocks)
+    {
+        for (int i = 0; i < blocks.Count; i++)
+        {
+            ReadOnlySpan<byte> message = succeeded[i] ? messages[i] : [];
+            Span<byte> block = blocks[i];
+            block.Clear();
+            block[^(message.Length + 1)] = 1;
+            message.CopyTo(block[^message.Length..]);
+        }
+        HashLabels(messages.First, blocks.Columns(LabelHash));
+        using (Scratch seeds = Scratch.Random(blocks.Count, _hash.Length))
+            seeds.Rows.CopyTo(blocks.Columns(Seed));
+        _mgf1.Mask(blocks.Columns(Seed), blocks.Columns(Data));
+        _mgf1.Mask(blocks.Columns(Data), blocks.Columns(Seed));
+    }
+
+    internal override void Decode(PrivateNumbers key, Items ciphertexts, Rows blocks, Rows slots, Span<int> lengths, Span<bool> succeeded)
+    {
+        _mgf1.Mask(blocks.Columns(Data), blocks.Columns(Seed));
+        _mgf1.Mask(blocks.Columns(Seed), blocks.Columns(Data));
+        HashLabels(ciphertexts.First, blocks.Columns(Seed)); // The seeds have done their work.
+        for (int i = 0; i < blocks.Count; i++)
+        {
+            ReadOnlySpan<byte> block = blocks[i], padded = block[LabelHash.End..];
+            uint one = SecretBytes.IndexOf(padded, 1);
+            Mask valid = Mask.IsZero(block[0])
+                & SecretBytes.Equal(block[Seed], block[LabelHash])
+                & Mask.Less(one, (uint)padded.Length)
+                & Mask.Equal(one, SecretBytes.IndexOfNonZero(padded));
+            slots[i].Clear();
+            SecretBytes.CopyIf(valid, padded[1..], slots[i]);
+            lengths[i] = (int)valid.Select((uint)slots.Width - one, 0);
+            SecretBytes.KeepIf(valid, ref succeeded[i]);
+        }
+    }
+
+    private void HashLabels(int first, Rows digests)
+    {
+        if (_itemLabels is not (int length, LabelWriter write))
+        {
+            digests.Fill(_labelHash);
+            return;
+        }
+        using Scratch labels = new(digests.Count, length);
+        for (int i = 0; i < digests.Count; i++)
+            write(first + i, labels.Rows[i]);
+        _hash.Hash(labels.Rows, digests);
+    }
+}
