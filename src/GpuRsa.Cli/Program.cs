@@ -1,3 +1,33 @@
 using System.CommandLine;
+using GpuRsa.Cli.Terminal;
 
-return new RootCommand("Fast batch RSA on one core, all cores or a GPU.").Parse(args).Invoke();
+namespace GpuRsa.Cli;
+
+internal static class Program
+{
+    private static Command[] Commands() =>
+    [
+    ];
+
+    private static int Main(string[] args)
+    {
+        try
+        {
+            // A file's name may start with @, so there are no response files.
+            ParseResult parsed = Help.Root(Commands()).Parse(args.Length == 0 ? ["--help"] : args, new() { ResponseFileTokenReplacer = null });
+            Help.ThrowIfMisused(parsed);
+            using IDisposable signals = Interruption.Watch();
+            return parsed.Invoke(new() { EnableDefaultExceptionHandler = false });
+        }
+        catch (OperationCanceledException)
+        {
+            return ExitCode.Interrupted;
+        }
+        catch (Exception error)
+        {
+            var failure = CliException.From(error);
+            Messages.Report(failure);
+            return failure.ExitCode;
+        }
+    }
+}

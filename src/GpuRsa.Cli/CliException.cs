@@ -1,0 +1,49 @@
+using System.Security.Cryptography;
+
+namespace GpuRsa.Cli;
+
+/// <summary>A failure as the user reads it: its cause and the next step. Both are lower-case clauses, and hold no secret.</summary>
+internal sealed class CliException(string cause, string hint, int exitCode = Cli.ExitCode.Failed) : Exception(cause)
+{
+    public string Hint => hint;
+
+    public int ExitCode => exitCode;
+
+    public static CliException Usage(string cause, string hint) => new(cause, hint, Cli.ExitCode.WrongUsage);
+
+    /// <summary>Words any exception. <paramref name="action"/> says what failed, such as "cannot read 'a.txt'".</summary>
+    public static CliException From(Exception error, string? action = null)
+    {
+        if (error is CliException worded)
+            return worded;
+        (string cause, string hint) = Explain(error, pathIsKnown: action is not null);
+        return new(action is null ? cause : $"{action}: {cause}", hint);
+    }
+
+    /// <summary>Turns a library's sentence into a clause.</summary>
+    public static string Clause(string sentence)
+    {
+        int parameter = sentence.IndexOf(" (Parameter '", StringComparison.Ordinal);
+        string clause = (parameter < 0 ? sentence : sentence[..parameter]).TrimEnd('.');
+        return clause is [_, ' ' or (>= 'a' and <= 'z'), ..] ? char.ToLowerInvariant(clause[0]) + clause[1..] : clause;
+    }
+
+    // An IOException's code is errno on Unix and an HRESULT on Windows.
+    private static (string Cause, string Hint) Explain(Exception error, bool pathIsKnown) => error switch
+    {
+        FileNotFoundException when pathIsKnown => ("there is no such file", "check the path"),
+        DirectoryNotFoundException when pathIsKnown => ("there is no such folder", "check the path"),
+        FileNotFoundException or DirectoryNotFoundException => (Clause(error.Message), "check the path"),
+        UnauthorizedAccessException => (pathIsKnown ? "permission denied" : Clause(error.Message), "check its permissions and its folder's"),
+        PathTooLongException => ("the name is too long", "use a shorter one"),
+        IOException { HResult: 17 or unchecked((int)0x80070050) or unchecked((int)0x800700B7) } =>
+            (pathIsKnown ? "it already exists" : Clause(error.Message), "choose another name, or replace it with --force"),
+        IOException { HResult: 28 or unchecked((int)0x80070070) } => ("the disk is full", "free some space or write elsewhere"),
+        IOException { HResult: 32 } => ("the output pipe was closed", "check the command that reads it"),
+        IOException => (Clause(error.Message), "check the path and its disk"),
+        CryptographicException => (Clause(error.Message), "check the key and the input"),
+        ArgumentException => (Clause(error.Message), "check the arguments against --help"),
+        OutOfMemoryException => ("there is not enough memory", "close other programs or raise the limit"),
+        _ => ($"unexpected {error.GetType().Name}: {Clause(error.Message)}", "please report this as a bug"),
+    };
+}

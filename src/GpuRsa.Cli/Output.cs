@@ -1,0 +1,62 @@
+using System.CommandLine;
+using GpuRsa.Cli.Terminal;
+using Microsoft.Win32.SafeHandles;
+
+namespace GpuRsa.Cli;
+
+/// <summary>Where a command's result goes: standard output, or a file that appears only at <see cref="Commit"/>.</summary>
+internal sealed class Output : IDisposable
+{
+    private readonly PendingFile? _file;
+
+    private Output(PendingFile? file) => (_file, Stream) = (file, file?.Stream ?? OpenStandardOutput());
+
+    public Stream Stream { get; }
+
+    public bool IsTerminal => _file is null && !Console.IsOutputRedirected;
+
+    /// <summary>Opens what -o names.</summary>
+    /// <param name="parsed">The command line.</param>
+    /// <param name="ownerOnly">For private keys and plaintext.</param>
+    /// <param name="inputs">Files that the command reads, and so must not replace even with --force.</param>
+    public static Output Open(ParseResult parsed, bool ownerOnly, params IEnumerable<string?> inputs) =>
+        Open(parsed.GetValue(SharedOptions.Output), parsed.GetValue(SharedOptions.Force), ownerOnly, inputs);
+
+    /// <summary>Opens a file, or standard output for null or "-".</summary>
+    public static Output Open(string? path, bool force, bool ownerOnly, params IEnumerable<string?> inputs)
+    {
+        if (path is null or "-")
+            return new(null);
+        if (path.Length == 0)
+            throw CliException.Usage("the output's name is empty", "give -o a path");
+        try
+        {
+            if (File.Exists(path) && inputs.Any(input => input is not (null or "" or "-") && PendingFile.WouldReplace(path, input)))
+                throw CliException.Usage($"'{path}' is both an input and the output", "write to another path");
+            return new(PendingFile.Create(path, force, ownerOnly, Interruption.Token));
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+        {
+            throw Directory.Exists(path)
+                ? new CliException($"cannot write '{path}': it is a folder", "name a file")
+                : CliException.From(error, $"cannot write '{path}'");
+        }
+    }
+
+    public void Commit() => _file?.Commit();
+
+    public void Dispose() => _file?.Dispose();
+
+    // The console's stream ignores a closed pipe, so an endless input would never stop. A FileStream reports it,
+    // but does not move a redirected file's shared position.
+    private static Stream OpenStandardOutput()
+    {
+        if (!OperatingSystem.IsWindows() && Console.IsOutputRedirected)
+        {
+            var stream = new FileStream(new SafeFileHandle(1, ownsHandle: false), FileAccess.Write, bufferSize: 0);
+            if (!stream.CanSeek)
+                return stream;
+        }
+        return Console.OpenStandardOutput();
+    }
+}

@@ -1,0 +1,32 @@
+using System.Globalization;
+using System.Text;
+
+namespace GpuRsa.Cli.Terminal;
+
+/// <summary>Prints lines that may hold users' text: file names, comments, bits of a damaged file.</summary>
+internal static class Messages
+{
+    /// <summary>A result, on standard output.</summary>
+    public static void Print(string line) => Console.Out.WriteLine(Harmless(line));
+
+    /// <summary>A remark, on standard error.</summary>
+    public static void Note(string line) => Console.Error.WriteLine(Harmless(line));
+
+    public static void Report(CliException failure) => Note($"gpursa: {failure.Message}; {failure.Hint}");
+
+    /// <summary>Spells out whatever could steer a terminal, start a line or turn the text's direction.</summary>
+    public static string Harmless(string text)
+    {
+        var shown = new StringBuilder(text.Length);
+        foreach (Rune rune in text.EnumerateRunes())
+        {
+            bool steers = Rune.GetUnicodeCategory(rune)
+                is UnicodeCategory.Control or UnicodeCategory.Format or UnicodeCategory.LineSeparator or UnicodeCategory.ParagraphSeparator;
+            shown.Append(!steers ? rune.ToString() : rune.IsAscii ? $"\\x{rune.Value:x2}" : $"\\u{rune.Value:x4}");
+        }
+        return shown.ToString();
+    }
+
+    /// <summary>"1 file", "2,000 files".</summary>
+    public static string Count(long count, string noun) => count == 1 ? $"1 {noun}" : $"{count:N0} {noun}s";
+}
