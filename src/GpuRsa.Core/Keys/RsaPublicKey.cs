@@ -1,9 +1,12 @@
 using System.Numerics;
 using System.Security.Cryptography;
+using System.Text;
+using GpuRsa.Keys;
+using GpuRsa.Keys.Formats;
 
 namespace GpuRsa;
 
-/// <summary>An RSA public key: immutable, and safe to share between threads.</summary>
+/// <summary>An RSA public key: validated, immutable, and safe to share between threads.</summary>
 public sealed class RsaPublicKey
 {
     private readonly byte[] _modulus, _exponent;
@@ -27,6 +30,9 @@ public sealed class RsaPublicKey
     /// <summary>The length in bytes of the modulus, and so of a ciphertext, a signature or a raw block.</summary>
     public int BlockSize => _modulus.Length;
 
+    /// <summary>The SHA-256 fingerprint that <c>ssh-keygen -l</c> prints. It is the same whatever form the key came in.</summary>
+    public string Fingerprint => "SHA256:" + Convert.ToBase64String(SHA256.HashData(ToSshWire())).TrimEnd('=');
+
     internal bool IsWeak => BlockSize < 256;
 
     /// <summary>Big-endian, with no leading zero; so is <see cref="ExponentBytes"/>.</summary>
@@ -34,7 +40,55 @@ public sealed class RsaPublicKey
 
     internal ReadOnlySpan<byte> ExponentBytes => _exponent;
 
-    /// <summary>Takes the modulus and exponent of the framework's key structure.</summary>
-    public static RsaPublicKey FromParameters(RSAParameters parameters) =>
-        new(new(parameters.Modulus, isUnsigned: true, isBigEndian: true), new(parameters.Exponent, isUnsigned: true, isBigEndian: true));
+    /// <summary>The key as SSH sends it.</summary>
+    internal byte[] ToSshWire() => SshWire.EncodePublicKey(_modulus, _exponent);
+
+    /// <summary>Reads and validates a public key, a certificate's key or a private key's public half, finding the form from the content.</summary>
+    /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{byte}, ReadOnlySpan{char})"/>
+    public static RsaPublicKey Load(ReadOnlySpan<byte> data, ReadOnlySpan<char> password = default) => From(KeyReader.Read(data, password));
+
+    /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{char}, ReadOnlySpan{char})"/>
+    public static RsaPublicKey Load(ReadOnlySpan<char> text, ReadOnlySpan<char> password = default) => From(KeyReader.Read(text, password));
+
+    /// <inheritdoc cref="RsaPrivateKey.LoadFile"/>
+    public static RsaPublicKey LoadFile(string path, ReadOnlySpan<char> password = default) => From(KeyReader.ReadFile(path, password));
+
+    /// <summary>Validates and copies the modulus and exponent of the framework's key structure.</summary>
+    /// <exception cref="RsaKeyException">The numbers do not make a supported key.</exception>
+    public static RsaPublicKey FromParameters(RSAParameters parameters)
+    {
+        (BigInteger modulus, BigInteger exponent) = KeyAlgebra.CheckPublic(parameters);
+        return new(modulus, exponent);
+    }
+
+    /// <summary>Copies the public key out of the framework's <see cref="RSA"/>.</summary>
+    public static RsaPublicKey FromRSA(RSA rsa)
+    {
+        ArgumentNullException.ThrowIfNull(rsa);
+        return FromParameters(rsa.ExportParameters(includePrivateParameters: false));
+    }
+
+    /// <summary>A copy of the modulus and exponent.</summary>
+    public RSAParameters ToParameters() => new() { Modulus = [.. _modulus], Exponent = [.. _exponent] };
+
+    /// <summary>A copy of the key in the platform's own <see cref="RSA"/>, which the caller disposes of.</summary>
+    public RSA ToRSA() => RSA.Create(ToParameters());
+
+    /// <summary>The bytes of a key file.</summary>
+    public byte[] Export(PublicKeyFormat format = PublicKeyFormat.SpkiPem) => KeyWriter.Write(ToParameters(), format);
+
+    /// <summary>As <see cref="Export"/>, for every form but DER.</summary>
+    public string ExportText(PublicKeyFormat format = PublicKeyFormat.SpkiPem) =>
+        format is PublicKeyFormat.SpkiDer or PublicKeyFormat.Pkcs1Der ? throw KeyWriter.NotText(nameof(format)) : Encoding.ASCII.GetString(Export(format));
+
+    private static RsaPublicKey From(ParsedKey parsed)
+    {
+        using (parsed)
+        {
+            RsaPublicKey key = FromParameters(parsed.Numbers);
+            if (parsed.IsPrivate) // Its other numbers show a damaged modulus, under which data would be lost.
+                KeyAlgebra.CheckPrivateVarTime(key.Modulus, key.Exponent, parsed.Numbers, out _).Wipe();
+            return key;
+        }
+    }
 }

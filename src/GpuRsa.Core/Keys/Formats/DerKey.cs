@@ -1,0 +1,71 @@
+using System.Formats.Asn1;
+using System.Security.Cryptography;
+
+namespace GpuRsa.Keys.Formats;
+
+/// <summary>The ASN.1 forms that are not encrypted: PKCS #1, PKCS #8, SubjectPublicKeyInfo, a certificate or a request for one.</summary>
+internal static class DerKey
+{
+    /// <summary>Tells the forms apart by their shape, since PEM labels are often wrong.</summary>
+    public static ParsedKey Read(ReadOnlyMemory<byte> der)
+    {
+        AsnReader fields = Asn.Open(der);
+        return Asn.Shape(der) switch
+        {
+            "II" => new(Pkcs1Public(fields), "PKCS #1"),
+            "IIIIII" => throw Refuse.NotRsa("DSA"),
+            ['I', 'I', ..] => new(Pkcs1Private(fields), "PKCS #1"),
+            ['I', 'S', 'O', ..] => new(Pkcs8(fields), "PKCS #8"),
+            ['I', 'O', ..] => throw Refuse.NotRsa("EC"),
+            "SB" => new(Spki(fields), "SubjectPublicKeyInfo"),
+            "SSB" => Certificate(fields),
+            _ => throw Refuse.NoKey(),
+        };
+    }
+
+    private static RSAParameters Pkcs1Public(AsnReader fields) => new() { Modulus = Number(fields), Exponent = Number(fields) };
+
+    private static RSAParameters Pkcs1Private(AsnReader fields)
+    {
+        if (Number(fields) is not [0] and var version)
+            throw version is [1] ? Refuse.MultiPrime() : Refuse.Damaged("PKCS #1 key");
+        RSAParameters key = Pkcs1Public(fields);
+        (key.D, key.P, key.Q) = (Number(fields), Number(fields), Number(fields));
+        (key.DP, key.DQ, key.InverseQ) = (Number(fields), Number(fields), Number(fields));
+        fields.ThrowIfNotEmpty();
+        return key;
+    }
+
+    private static RSAParameters Pkcs8(AsnReader fields)
+    {
+        fields.ReadEncodedValue(); // The version.
+        Oids.RequireRsa(fields.ReadSequence().ReadObjectIdentifier());
+        using WipedBytes inner = new(fields.ReadOctetString());
+        return Pkcs1Private(Asn.Open(inner.Bytes));
+    }
+
+    private static RSAParameters Spki(AsnReader fields)
+    {
+        Oids.RequireRsa(fields.ReadSequence().ReadObjectIdentifier());
+        return Pkcs1Public(Asn.Open(fields.ReadBitString(out _)));
+    }
+
+    /// <summary>In a certificate and in a request alike, the key is the only signed field of its shape.</summary>
+    private static ParsedKey Certificate(AsnReader fields)
+    {
+        for (AsnReader signed = fields.ReadSequence(); signed.HasData; signed.ReadEncodedValue())
+        {
+            if (signed.PeekTag() == Asn1Tag.Sequence && Asn.Shape(signed.PeekEncodedValue()) == "SB")
+                return new(Spki(signed.ReadSequence()), "X.509");
+        }
+        throw Refuse.NoKey();
+    }
+
+    /// <summary>Reads an INTEGER as unsigned: some writers leave out the sign byte, and some keep needless zeros.</summary>
+    private static byte[] Number(AsnReader fields)
+    {
+        byte[] number = fields.PeekTag() == Asn1Tag.Integer ? fields.PeekContentBytes().ToArray() : throw new AsnContentException();
+        fields.ReadEncodedValue();
+        return number;
+    }
+}

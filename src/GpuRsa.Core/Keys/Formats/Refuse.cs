@@ -1,0 +1,34 @@
+namespace GpuRsa.Keys.Formats;
+
+/// <summary>The refusals that readers share, so that one cause reads the same in every form.</summary>
+internal static class Refuse
+{
+    public static RsaKeyException Malformed(string message) => new(RsaKeyProblem.Malformed, message);
+
+    public static RsaKeyException Damaged(string form) => Malformed($"The {form} is damaged.");
+
+    public static RsaKeyException Truncated(string form) => Malformed($"The {form} is truncated.");
+
+    public static RsaKeyException NoKey() =>
+        Malformed("No key was recognized: expected PEM, DER, a certificate, PFX, OpenSSH, PuTTY, JWK, XML or a CAPI blob.");
+
+    public static RsaKeyException Unsupported(string message) => new(RsaKeyProblem.Unsupported, message);
+
+    public static RsaKeyException MultiPrime() => Unsupported("The key is multi-prime; only keys of two primes are supported.");
+
+    public static RsaKeyException Several(string form) =>
+        new(RsaKeyProblem.Ambiguous, $"The {form} holds several keys; give one of them alone.");
+
+    /// <param name="name">The algorithm as its form names it. It may be hostile, so it is never quoted.</param>
+    public static RsaKeyException NotRsa(string name)
+    {
+        bool Has(string part) => name.Contains(part, StringComparison.OrdinalIgnoreCase);
+        string kind = Has("ed25519") ? "an Ed25519" : Has("x25519") ? "an X25519" : Has("ed448") ? "an Ed448" : Has("x448") ? "an X448"
+            : name == "EC" || Has("ecdsa") ? "an elliptic-curve" : Has("dsa") || Has("dss") ? "a DSA" : "another algorithm's";
+        return Unsupported($"This is {kind} key, not an RSA key.");
+    }
+
+    public static RsaKeyException Password(ReadOnlySpan<char> tried) => tried.IsEmpty
+        ? new(RsaKeyProblem.PasswordRequired, "The key is encrypted, and needs its password.")
+        : new(RsaKeyProblem.WrongPassword, "The password is wrong, or the encrypted key is damaged.");
+}

@@ -1,0 +1,55 @@
+using System.Buffers.Binary;
+using System.Security.Cryptography;
+using System.Text;
+
+namespace GpuRsa.Keys.Formats;
+
+/// <summary>SSH's length-prefixed fields (RFC 4251, section 5). An instance reads them in order.</summary>
+internal ref struct SshWire(ReadOnlySpan<byte> data)
+{
+    public ReadOnlySpan<byte> Rest { get; private set; } = data;
+
+    public uint ReadUInt32() => BinaryPrimitives.ReadUInt32BigEndian(Take(4));
+
+    public ReadOnlySpan<byte> ReadBytes() => Take(ReadUInt32());
+
+    public string ReadName() => Encoding.Latin1.GetString(ReadBytes());
+
+    public byte[] ReadNumber() => ReadBytes().ToArray();
+
+    /// <summary>The public key blob of RFC 4253, from big-endian numbers. Fingerprints and age's tag hash it.</summary>
+    public static byte[] EncodePublicKey(ReadOnlySpan<byte> modulus, ReadOnlySpan<byte> exponent) =>
+        [.. Field("ssh-rsa"u8), .. Number(exponent), .. Number(modulus)];
+
+    public static RSAParameters DecodePublicKey(ReadOnlySpan<byte> blob)
+    {
+        SshWire wire = new(blob);
+        string type = wire.ReadName();
+        if (type == "ssh-rsa-cert-v01@openssh.com")
+            wire.ReadBytes(); // A nonce comes before the key, and the signed claims after it.
+        else if (type != "ssh-rsa")
+            throw Refuse.NotRsa(type);
+        RSAParameters key = new() { Exponent = wire.ReadNumber(), Modulus = wire.ReadNumber() };
+        return wire.Rest.IsEmpty || type != "ssh-rsa" ? key : throw Refuse.Damaged("SSH key");
+    }
+
+    public static byte[] Field(ReadOnlySpan<byte> contents)
+    {
+        byte[] field = [0, 0, 0, 0, .. contents];
+        BinaryPrimitives.WriteInt32BigEndian(field, contents.Length);
+        return field;
+    }
+
+    private static byte[] Number(ReadOnlySpan<byte> bigEndian)
+    {
+        ReadOnlySpan<byte> digits = bigEndian.TrimStart((byte)0);
+        return Field(digits is [>= 0x80, ..] ? [0, .. digits] : digits);
+    }
+
+    private ReadOnlySpan<byte> Take(uint count)
+    {
+        ReadOnlySpan<byte> taken = count <= Rest.Length ? Rest[..(int)count] : throw Refuse.Truncated("SSH key");
+        Rest = Rest[taken.Length..];
+        return taken;
+    }
+}

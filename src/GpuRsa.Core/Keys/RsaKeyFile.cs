@@ -1,0 +1,37 @@
+using GpuRsa.Keys.Formats;
+
+namespace GpuRsa;
+
+/// <summary>What a key file holds, for callers that take a private and a public key alike. Disposing of it wipes the private key.</summary>
+public sealed class RsaKeyFile : IDisposable
+{
+    private RsaKeyFile(ParsedKey parsed)
+    {
+        using (parsed)
+        {
+            PrivateKey = parsed.IsPrivate ? RsaPrivateKey.FromParameters(parsed.Numbers) : null;
+            (PublicKey, Form) = (PrivateKey?.PublicKey ?? RsaPublicKey.FromParameters(parsed.Numbers), parsed.Form);
+        }
+    }
+
+    /// <summary>The public key, or the public half of the private one.</summary>
+    public RsaPublicKey PublicKey { get; }
+
+    /// <summary>The private key, if there is one.</summary>
+    public RsaPrivateKey? PrivateKey { get; }
+
+    /// <summary>The name of the form that was found, such as <c>PKCS #8</c>. It is for people to read.</summary>
+    public string Form { get; }
+
+    /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{byte}, ReadOnlySpan{char})"/>
+    public static RsaKeyFile Load(ReadOnlySpan<byte> data, ReadOnlySpan<char> password = default) => new(KeyReader.Read(data, password));
+
+    /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{char}, ReadOnlySpan{char})"/>
+    public static RsaKeyFile Load(ReadOnlySpan<char> text, ReadOnlySpan<char> password = default) => new(KeyReader.Read(text, password));
+
+    /// <inheritdoc cref="RsaPrivateKey.LoadFile"/>
+    public static RsaKeyFile LoadFile(string path, ReadOnlySpan<char> password = default) => new(KeyReader.ReadFile(path, password));
+
+    /// <summary>Disposes of <see cref="PrivateKey"/>.</summary>
+    public void Dispose() => PrivateKey?.Dispose();
+}
