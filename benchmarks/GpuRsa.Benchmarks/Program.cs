@@ -1,0 +1,10 @@
+using System.CommandLine;
+
+Command[] commands =
+[
+];
+
+var root = new RootCommand("Measures GpuRsa. Every command checks the results that it times.");
+foreach (Command command in commands)
+    root.Subcommands.Add(command);
+return root.Parse(args).Invoke();
