@@ -14,6 +14,9 @@ public sealed class RsaKeyFile : IDisposable
         }
     }
 
+    /// <summary>The most bytes, or characters of text, that any <c>Load</c> takes: 1 MB.</summary>
+    public static int MaxLength => KeyReader.MaxLength;
+
     /// <summary>The public key, or the public half of the private one.</summary>
     public RsaPublicKey PublicKey { get; }
 

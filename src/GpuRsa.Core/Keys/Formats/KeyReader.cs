@@ -6,6 +6,8 @@ namespace GpuRsa.Keys.Formats;
 /// <summary>Finds a key's form from its content, and hands it to that form's reader.</summary>
 internal static class KeyReader
 {
+    public const int MaxLength = 1 << 20;
+
     public static ParsedKey ReadFile(string path, ReadOnlySpan<char> password) => Read(File.ReadAllBytes(path), password);
 
     public static ParsedKey Read(ReadOnlySpan<byte> data, ReadOnlySpan<char> password) =>

@@ -1,0 +1,62 @@
+using System.CommandLine;
+using System.Security.Cryptography;
+using GpuRsa.Cli.Terminal;
+
+namespace GpuRsa.Cli;
+
+/// <summary>Loads the keys that a command line names. A passphrase is asked for only when a key needs one.</summary>
+internal static class KeyInput
+{
+    public static RsaPrivateKey Private(ParseResult parsed, string path) => Any(parsed, path).PrivateKey
+        ?? throw new CliException($"'{path}' holds a public key", "pass the matching private key");
+
+    public static RsaPublicKey Public(ParseResult parsed, string path)
+    {
+        using RsaKeyFile file = Any(parsed, path);
+        return file.PublicKey;
+    }
+
+    /// <summary>Reads a file, or standard input for "-", just once: a pipe cannot be read again with the passphrase.</summary>
+    public static RsaKeyFile Any(ParseResult parsed, string path)
+    {
+        if (path.Length == 0)
+            throw CliException.Usage("the key file's name is empty", "give its path");
+        byte[] buffer = new byte[RsaKeyFile.MaxLength + 1];
+        try
+        {
+            using Stream stream = path == "-" ? Console.OpenStandardInput() : new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
+            ReadOnlySpan<byte> data = buffer.AsSpan(0, stream.ReadAtLeast(buffer, buffer.Length, throwOnEndOfStream: false));
+            try
+            {
+                return RsaKeyFile.Load(data);
+            }
+            catch (RsaKeyException error) when (error.Problem == RsaKeyProblem.PasswordRequired)
+            {
+                return RsaKeyFile.Load(data, Passphrase.Get(parsed, path));
+            }
+        }
+        catch (RsaKeyException error)
+        {
+            throw new CliException($"cannot load '{path}': {CliException.Clause(error.Message)}", Hint(error.Problem));
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+        {
+            throw Directory.Exists(path)
+                ? new CliException($"cannot load '{path}': it is a folder", "name a key file")
+                : CliException.From(error, $"cannot load '{path}'");
+        }
+        finally
+        {
+            CryptographicOperations.ZeroMemory(buffer);
+        }
+    }
+
+    private static string Hint(RsaKeyProblem problem) => problem switch
+    {
+        RsaKeyProblem.PasswordRequired or RsaKeyProblem.WrongPassword => "type its passphrase again, or check the file given to --password-file",
+        RsaKeyProblem.Ambiguous => "put the one that you mean in a file of its own",
+        RsaKeyProblem.Unsupported => "use a key that gpursa supports, such as one from 'gpursa keygen'",
+        RsaKeyProblem.Invalid => "restore the key from a good copy",
+        _ => "check that this is the right file, and that it was copied whole",
+    };
+}
