@@ -15,13 +15,13 @@ internal static class KeyAlgebra
         Require(!n.IsZero, "The key has no modulus.");
         if (n.GetBitLength() is (< MinKeySize or > MaxKeySize) and var bits)
         {
-            throw new RsaKeyException(RsaKeyProblem.PastLimit,
+            throw Refuse.PastLimit(
                 $"The key is too {(bits < MinKeySize ? "small" : "large")}: it has {bits} bits, and {MinKeySize} to {MaxKeySize} are supported.");
         }
         Require(!n.IsEven, "The modulus is even.");
         Require(e >= 3 && !e.IsEven, "The public exponent must be odd, and at least 3.");
         if (e.GetBitLength() > MaxExponentBits)
-            throw new RsaKeyException(RsaKeyProblem.PastLimit, $"The public exponent is too large: the limit is {MaxExponentBits} bits.");
+            throw Refuse.PastLimit($"The public exponent is too large: the limit is {MaxExponentBits} bits.");
         return (n, e);
     }
 

@@ -12,9 +12,9 @@ internal static class EncryptedPkcs8
     public static byte[] Encrypt(byte[] pkcs8, ReadOnlySpan<char> password) =>
         Pkcs8PrivateKeyInfo.Decode(pkcs8, out _, skipCopy: true).Encrypt(password, Written);
 
-    /// <summary>The caller has charged the work to a <see cref="PasswordWork"/>.</summary>
-    public static ParsedKey Decrypt(ReadOnlyMemory<byte> der, ReadOnlySpan<char> password)
+    public static ParsedKey Decrypt(ReadOnlyMemory<byte> der, ReadOnlySpan<char> password, PasswordWork work)
     {
+        work.AddCipher(Asn.Open(der).ReadSequence());
         Pkcs8PrivateKeyInfo info;
         try
         {

@@ -4,7 +4,7 @@ namespace GpuRsa.Keys.Formats;
 internal static class Oids
 {
     public const string Rsa = "1.2.840.113549.1.1.1", RsaOaep = "1.2.840.113549.1.1.7", RsaPss = "1.2.840.113549.1.1.10";
-    public const string Pbkdf2 = "1.2.840.113549.1.5.12", Pbes2 = "1.2.840.113549.1.5.13";
+    public const string Pbkdf2 = "1.2.840.113549.1.5.12", Pbes2 = "1.2.840.113549.1.5.13", Pbmac1 = "1.2.840.113549.1.5.14";
     public const string Data = "1.2.840.113549.1.7.1", EncryptedData = "1.2.840.113549.1.7.6";
 
     /// <summary>AES-128, AES-192, AES-256, 3DES, DES or RC2.</summary>

@@ -14,6 +14,10 @@ internal static class Refuse
 
     public static RsaKeyException Unsupported(string message) => new(RsaKeyProblem.Unsupported, message);
 
+    public static RsaKeyException Cipher(string supported) => Unsupported($"The key's cipher is not supported; {supported} are.");
+
+    public static RsaKeyException PastLimit(string message) => new(RsaKeyProblem.PastLimit, message);
+
     public static RsaKeyException MultiPrime() => Unsupported("The key is multi-prime; only keys of two primes are supported.");
 
     public static RsaKeyException Several(string form) =>
