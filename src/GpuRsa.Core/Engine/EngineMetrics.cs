@@ -1,4 +1,5 @@
 using System.Diagnostics.Metrics;
+using GpuRsa.Buffers;
 
 namespace GpuRsa.Engine;
 
@@ -16,6 +17,13 @@ internal static class EngineMetrics
 
     public static Counter<long> Faults { get; } =
         Meter.CreateCounter<long>("gpursa.faults", "{operation}", "Private results that failed their check and were withheld.");
+
+    public static UpDownCounter<long> QueuedRequests { get; } =
+        Meter.CreateUpDownCounter<long>("gpursa.requests.queued", "{request}", "Single requests that wait for a batch, or for room in the queue.");
+
+    public static Histogram<double> RequestDuration { get; } = Meter.CreateHistogram<double>(
+        "gpursa.request.duration", "s", "From a single request to its answer.", tags: null,
+        advice: new() { HistogramBucketBoundaries = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10] });
 
     public static void RecordBatch(string kind, int count)
     {

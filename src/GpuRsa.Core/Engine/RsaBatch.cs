@@ -1,7 +1,7 @@
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 using GpuRsa.Engine.Jobs;
 using GpuRsa.Keys;
-using GpuRsa.Padding;
 
 namespace GpuRsa;
 
@@ -18,7 +18,6 @@ public sealed class RsaBatch : IDisposable, IItemSource
     private readonly int _slotWidth;
     private readonly int[]? _ends, _lengths;
     private readonly bool[] _succeeded;
-    private volatile bool _disposed;
 
     /// <summary>Every item has failed until a job says otherwise, and so the buffer need not be cleared first.</summary>
     internal RsaBatch(int count, int slotWidth, bool variableLengths = false)
@@ -88,18 +87,14 @@ public sealed class RsaBatch : IDisposable, IItemSource
     /// <summary>Whether an item can be read. Why it failed is never told, since that would help an attacker.</summary>
     public bool Succeeded(int index)
     {
-        ObjectDisposedException.ThrowIf(_disposed, this);
+        ObjectDisposedException.ThrowIf(Lifetime.HasEnded, this);
         ArgumentOutOfRangeException.ThrowIfNegative(index);
         ArgumentOutOfRangeException.ThrowIfGreaterThanOrEqual(index, Count);
         return _succeeded[index];
     }
 
     /// <summary>Wipes the items, as soon as the calls that read them have ended.</summary>
-    public void Dispose()
-    {
-        _disposed = true;
-        Lifetime.End();
-    }
+    public void Dispose() => Lifetime.End();
 
     bool IItemSource.TryRead(int index, out ReadOnlySpan<byte> item)
     {
@@ -115,13 +110,6 @@ public sealed class RsaBatch : IDisposable, IItemSource
 
     private void Wipe() => InParts(_bytes.Length, (first, end) => CryptographicOperations.ZeroMemory(_bytes.AsSpan(first..end)));
 
-    /// <summary>One thread takes longer to walk a large batch than a GPU takes to encrypt it.</summary>
-    private void InParts(int length, Action<int, int> work)
-    {
-        int parts = Math.Min(_bytes.Length / BytesForEachThread, Environment.ProcessorCount);
-        if (parts < 2)
-            work(0, length);
-        else
-            Parallel.For(0, parts, part => work((int)((long)length * part / parts), (int)((long)length * (part + 1) / parts)));
-    }
+    private void InParts(int length, Action<int, int> work) =>
+        Parts.Run(length, Math.Min(_bytes.Length / BytesForEachThread, Environment.ProcessorCount), work);
 }

@@ -1,7 +1,7 @@
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 using GpuRsa.Engine.Jobs;
 using GpuRsa.Keys;
-using GpuRsa.Padding;
 
 namespace GpuRsa;
 
@@ -54,8 +54,8 @@ public sealed partial class RsaEngine
             throw new ArgumentException("The plaintext does not end in the ciphertext's last block.", nameof(ciphertext));
         using Scratch statuses = new(count, sizeof(bool));
         fixed (byte* start = plaintext)
-            Run(new EncryptJob(key, new PinnedItems(new(start, plaintext.Length), count, width), padding), new(ciphertext, statuses.Flags), cancellation);
-        if (statuses.Flags.Contains(false))
+            Run(new EncryptJob(key, new PinnedItems(new(start, plaintext.Length), count, width), padding), new(ciphertext, statuses.As<bool>()), cancellation);
+        if (statuses.As<bool>().Contains(false))
             throw new CryptographicException("The hardware failed to encrypt a block.");
     }
 
@@ -70,7 +70,7 @@ public sealed partial class RsaEngine
         ArgumentOutOfRangeException.ThrowIfNotEqual(ciphertext.Length, count * blockSize);
         Rows slots = new(plaintext, count, width);
         using Scratch statuses = new(count, sizeof(bool));
-        Span<bool> succeeded = statuses.Flags;
+        Span<bool> succeeded = statuses.As<bool>();
         fixed (byte* start = ciphertext)
         {
             DecryptJob job = new(key, new PinnedItems(new(start, ciphertext.Length), count, blockSize), padding);

@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using GpuRsa.Buffers;
 using GpuRsa.Engine.Jobs;
 using GpuRsa.Keys;
 

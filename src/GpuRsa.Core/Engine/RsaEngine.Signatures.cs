@@ -43,13 +43,13 @@ public sealed partial class RsaEngine
         return Verify(key, hashes, signatures, Scheme(hashAlgorithm, padding, isPrehashed: true), cancellationToken);
     }
 
-    private static SignatureScheme Scheme(HashAlgorithmName hashAlgorithm, SignaturePadding padding, bool isPrehashed)
+    internal static SignatureScheme Scheme(HashAlgorithmName hashAlgorithm, SignaturePadding padding, bool isPrehashed)
     {
         ArgumentNullException.ThrowIfNull(padding);
         return new(HashFunction.From(hashAlgorithm), padding, isPrehashed);
     }
 
-    private void ThrowIfCannotSign(RsaPublicKey key, SignatureScheme scheme)
+    internal void ThrowIfCannotSign(RsaPublicKey key, SignatureScheme scheme)
     {
         ThrowIfWeak(key);
         if (!scheme.Padding.Fits(key, scheme.Hash))

@@ -1,6 +1,8 @@
 using System.Security.Cryptography;
 using GpuRsa.Backends;
+using GpuRsa.Engine;
 using GpuRsa.Engine.Jobs;
+using GpuRsa.Engine.Serving;
 using GpuRsa.Keys;
 
 namespace GpuRsa;
@@ -11,8 +13,13 @@ namespace GpuRsa;
 /// </summary>
 public sealed partial class RsaEngine : IDisposable
 {
-    internal RsaEngine(RsaBackend backend, RsaEngineOptions options) =>
+    private readonly RequestQueue _requests;
+
+    internal RsaEngine(RsaBackend backend, RsaEngineOptions options)
+    {
         (Backend, Options, Lifetime) = (backend, options, new(nameof(RsaEngine), backend.Dispose));
+        _requests = new(backend, Lifetime, options.MaxQueuedRequests);
+    }
 
     /// <summary>What computes, for people to read.</summary>
     public string Description => Backend.Description;
@@ -24,8 +31,27 @@ public sealed partial class RsaEngine : IDisposable
 
     internal Lifetime Lifetime { get; }
 
+    /// <summary>The key and this engine as the framework's <see cref="RSA"/>, for code that takes one. Disposing of it leaves both alive.</summary>
+    /// <remarks>Each call is a batch of one. Decrypting with <see cref="RSAEncryptionPadding.Pkcs1"/> is refused, as in <see cref="Decrypt"/>.</remarks>
+    public RSA AsRSA(RsaPrivateKey key)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        return new EngineRsa(this, key.PublicKey, key);
+    }
+
+    /// <summary>The key and this engine as an <see cref="RSA"/> that can only encrypt and verify.</summary>
+    public RSA AsRSA(RsaPublicKey key)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        return new EngineRsa(this, key, null);
+    }
+
     /// <summary>Refuses new calls, and wipes the engine's tables and buffers as soon as those under way have ended.</summary>
-    public void Dispose() => Lifetime.End();
+    public void Dispose()
+    {
+        Lifetime.End();
+        _requests.Close();
+    }
 
     internal void ThrowIfWeak(RsaPublicKey key)
     {

@@ -15,4 +15,14 @@ public sealed record RsaEngineOptions
 
     /// <summary>Allows generating, encrypting and signing with a modulus under 256 bytes.</summary>
     public bool AllowWeakKeys { get; init; }
+
+    /// <summary>
+    /// The most <see cref="RsaEngine.SignAsync"/> and <see cref="RsaEngine.DecryptAsync"/> calls in the queue, and so in one of
+    /// its batches; 65,536 by default. Further calls wait for room in turn, until they are cancelled.
+    /// </summary>
+    public int MaxQueuedRequests
+    {
+        get;
+        init => field = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(MaxQueuedRequests), value, "The queue must hold at least one request.");
+    } = 65_536;
 }

@@ -9,6 +9,8 @@ internal sealed class Lifetime(string owner, Action wipe)
     private const int Ended = 1, OneLease = 2;
     private int _state;
 
+    public bool HasEnded => (Volatile.Read(ref _state) & Ended) != 0;
+
     /// <exception cref="ObjectDisposedException"><see cref="End"/> came first.</exception>
     public Lease Enter() => TryEnter(out Lease lease) ? lease : throw new ObjectDisposedException(owner);
 

@@ -2,6 +2,7 @@ using System.Buffers.Binary;
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Arithmetic;
+using GpuRsa.Buffers;
 using GpuRsa.Keys;
 using GpuRsa.Padding.Hashing;
 

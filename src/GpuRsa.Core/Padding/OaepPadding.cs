@@ -1,8 +1,8 @@
 using System.Collections.Concurrent;
 using System.Security.Cryptography;
 using GpuRsa.Arithmetic;
+using GpuRsa.Buffers;
 using GpuRsa.Keys;
-using GpuRsa.Padding;
 using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa;

@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Arithmetic;
+using GpuRsa.Buffers;
 using GpuRsa.Keys;
 
 namespace GpuRsa.Padding;

@@ -1,3 +1,4 @@
+using GpuRsa.Buffers;
 using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa.Padding;

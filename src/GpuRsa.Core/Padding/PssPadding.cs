@@ -1,5 +1,5 @@
 using System.Security.Cryptography;
-using GpuRsa.Padding;
+using GpuRsa.Buffers;
 using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa;

@@ -1,5 +1,6 @@
 using System.Diagnostics.CodeAnalysis;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 using GpuRsa.Padding;
 using GpuRsa.Padding.Hashing;
 

@@ -1,5 +1,5 @@
+using GpuRsa.Buffers;
 using GpuRsa.Keys;
-using GpuRsa.Padding;
 
 namespace GpuRsa.Engine.Jobs;
 

@@ -1,6 +1,6 @@
 using GpuRsa.Backends;
+using GpuRsa.Buffers;
 using GpuRsa.Keys;
-using GpuRsa.Padding;
 
 namespace GpuRsa.Engine.Jobs;
 

@@ -1,4 +1,4 @@
-using GpuRsa.Padding;
+using GpuRsa.Buffers;
 using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa.Engine.Jobs;

@@ -1,6 +1,7 @@
 using System.Buffers.Binary;
 using System.Formats.Asn1;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 
 namespace GpuRsa.Padding.Hashing;
 
@@ -60,14 +61,23 @@ internal sealed class HashFunction
 
     public void Hash<TMessages>(TMessages messages, Rows digests) where TMessages : IMessages, allows ref struct
     {
+        if (this == Sha256 && Sha256Lanes.TryHash(messages, digests))
+            return;
+        using IncrementalHash hash = IncrementalHash.CreateHash(Name); // Cheaper for each message than the one-shot call.
         for (int i = 0; i < messages.Count; i++)
-            CryptographicOperations.HashData(Name, messages[i], digests[i]);
+        {
+            hash.AppendData(messages[i]);
+            hash.GetHashAndReset(digests[i]);
+        }
     }
 
     /// <summary>XORs each target with MGF1 of its seed (RFC 8017, B.2.1).</summary>
     public void Mask(Rows seeds, Rows targets)
     {
+        if (this == Sha256 && Sha256Lanes.TryMask(seeds, targets))
+            return;
         using Scratch scratch = new(1, seeds.Width + sizeof(int) + Length);
+        using IncrementalHash hash = IncrementalHash.CreateHash(Name);
         Span<byte> input = scratch.Bytes[..^Length], digest = scratch.Bytes[^Length..];
         for (int i = 0; i < seeds.Count; i++)
         {
@@ -76,9 +86,9 @@ internal sealed class HashFunction
             for (int at = 0; at < target.Length; at += Length)
             {
                 BinaryPrimitives.WriteInt32BigEndian(input[seeds.Width..], at / Length);
-                CryptographicOperations.HashData(Name, input, digest);
-                for (int j = 0; j < Math.Min(Length, target.Length - at); j++)
-                    target[at + j] ^= digest[j];
+                hash.AppendData(input);
+                hash.GetHashAndReset(digest);
+                SecretBytes.Xor(digest, target[at..]);
             }
         }
     }

@@ -1,4 +1,4 @@
-namespace GpuRsa.Padding;
+namespace GpuRsa.Buffers;
 
 /// <summary>The inputs of a batch, wherever they lie. Safe to read from many threads.</summary>
 internal interface IItemSource
@@ -13,4 +13,16 @@ internal interface IItemSource
 internal readonly record struct Items(IItemSource Source, int First, int Count) : IMessages
 {
     public ReadOnlySpan<byte> this[int index] => Source.TryRead(First + index, out ReadOnlySpan<byte> item) ? item : [];
+}
+
+/// <summary>An array for each item.</summary>
+internal sealed class ArrayItems(byte[][] items) : IItemSource
+{
+    public int Count => items.Length;
+
+    public bool TryRead(int index, out ReadOnlySpan<byte> item)
+    {
+        item = items[index];
+        return true;
+    }
 }

@@ -1,25 +1,28 @@
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 
-namespace GpuRsa.Padding;
+namespace GpuRsa.Buffers;
 
 /// <summary>Zeroed working rows outside the managed heap, where no collection can copy them. Disposal wipes them.</summary>
 internal readonly unsafe ref struct Scratch
 {
-    private readonly void* _memory;
+    private const nuint CacheLine = 64;
+
+    private readonly void* _allocation;
     private readonly int _count, _width;
 
     public Scratch(int count, int width)
     {
         (_count, _width) = (count, width);
-        _memory = NativeMemory.AllocZeroed((nuint)checked(count * width));
+        _allocation = NativeMemory.AllocZeroed((nuint)checked(count * width) + CacheLine);
     }
 
-    public Span<byte> Bytes => new(_memory, _count * _width);
+    public Span<byte> Bytes => new(Start, _count * _width);
 
     public Rows Rows => new(Bytes, _count, _width);
 
-    public Span<bool> Flags => MemoryMarshal.Cast<byte, bool>(Bytes);
+    /// <summary>Aligned, so that no vector straddles two cache lines.</summary>
+    private void* Start => (void*)(((nuint)_allocation + CacheLine) & ~(CacheLine - 1));
 
     /// <summary>One draw for all the rows, since a call to the generator costs more than padding a block.</summary>
     public static Scratch Random(int count, int width)
@@ -29,9 +32,14 @@ internal readonly unsafe ref struct Scratch
         return scratch;
     }
 
+    public Span<T> As<T>() where T : unmanaged => new(Start, _count * _width / sizeof(T));
+
+    /// <summary>For other threads, until disposal.</summary>
+    public PinnedSpan<T> Share<T>() where T : unmanaged => new((T*)Start, _count * _width / sizeof(T));
+
     public void Dispose()
     {
         CryptographicOperations.ZeroMemory(Bytes);
-        NativeMemory.Free(_memory);
+        NativeMemory.Free(_allocation);
     }
 }

@@ -1,4 +1,4 @@
-namespace GpuRsa.Padding;
+namespace GpuRsa.Buffers;
 
 /// <summary>Byte strings to be read side by side.</summary>
 internal interface IMessages

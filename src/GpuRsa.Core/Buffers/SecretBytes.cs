@@ -3,7 +3,7 @@ using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using GpuRsa.Arithmetic;
 
-namespace GpuRsa.Padding;
+namespace GpuRsa.Buffers;
 
 /// <summary>Searching, comparing and choosing byte strings. May leak: their lengths, never a value or a position.</summary>
 /// <remarks>
@@ -64,6 +64,23 @@ internal static class SecretBytes
             at = Math.Max(at - Chunk, 0);
             Vector256.ConditionalSelect(choice, Load(source, at), Load(destination, at)).CopyTo(destination[at..]);
         }
+    }
+
+    /// <summary>target ^= mask, as far as the shorter reaches.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void Xor(ReadOnlySpan<byte> mask, Span<byte> target)
+    {
+        int length = Math.Min(mask.Length, target.Length);
+        if (length < Chunk)
+        {
+            for (int i = 0; i < length; i++)
+                target[i] ^= mask[i];
+            return;
+        }
+        Vector256<byte> first = Load(mask, 0) ^ Load(target, 0); // Read before the chunk that may overlap it is written.
+        for (int at = length - Chunk; at > 0; at -= Chunk)
+            (Load(mask, at) ^ Load(target, at)).CopyTo(target[at..]);
+        first.CopyTo(target);
     }
 
     /// <summary>flag &amp;= condition, without looking at the condition.</summary>
