@@ -1,7 +1,9 @@
 using System.CommandLine;
+using GpuRsa.Benchmarks.Engine;
 
 Command[] commands =
 [
+    PaddingCommand.Create(),
 ];
 
 var root = new RootCommand("Measures GpuRsa. Every command checks the results that it times.");
