@@ -1,0 +1,140 @@
+using System.Buffers.Binary;
+using System.Runtime.CompilerServices;
+using System.Runtime.Intrinsics;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace GpuRsa.Arithmetic.Lanes;
+
+/// <summary>
+/// Eight signed numbers side by side, least significant digit first. A digit may stray from its range until the
+/// number is made <em>plain</em> (digits from 0 to 2^Bits − 1, the sign in the top one) or <em>balanced</em>
+/// (digits of at most 2^(Bits−1) either way). May leak: lengths, never a value.
+/// </summary>
+/// <remarks>Without AVX-512 the runtime splits each vector operation into narrower ones.</remarks>
+internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bits)
+{
+    public const int Lanes = 8;
+
+    public Digits(Scratch scratch, int count, int bits) : this(scratch.Take<Vector512<long>>(count), count, bits) { }
+
+    public Vector512<long>* Start { get; } = start;
+    public int Count { get; } = count;
+
+    /// <summary>At most 56, so that a digit at any bit offset lies within eight bytes.</summary>
+    public int Bits { get; } = bits;
+
+    /// <summary>All ones in each lane whose number, which must be plain, is negative.</summary>
+    public Vector512<long> Signs => Start[Count - 1] >> 63;
+
+    public Digits Slice(int first, int length) => new(Start + first, length, Bits);
+
+    public void CopyFrom(Digits other) => other.AsSpan().CopyTo(AsSpan());
+
+    /// <summary>Sets every lane to 2^power.</summary>
+    public void SetPowerOfTwo(int power)
+    {
+        AsSpan().Clear();
+        Start[power / Bits] = Vector512.Create(1L << (power % Bits));
+    }
+
+    /// <summary>Sets one lane, plain. Leading bits that do not fit must be zero.</summary>
+    [MethodImpl(AggressiveOptimization)]
+    public void Load(int lane, ReadOnlySpan<byte> bigEndian)
+    {
+        long* digit = (long*)Start + lane;
+        long mask = (1L << Bits) - 1;
+        for (int bit = 0, last = Count * Bits; bit < last; bit += Bits, digit += Lanes)
+        {
+            int end = bigEndian.Length - (bit >> 3);
+            long word = 0;
+            if (end >= sizeof(long))
+                word = BinaryPrimitives.ReadInt64BigEndian(bigEndian.Slice(end - sizeof(long), sizeof(long)));
+            else
+            {
+                for (int i = 0; i < end; i++)
+                    word = word << 8 | bigEndian[i];
+            }
+            *digit = word >> (bit & 7) & mask;
+        }
+    }
+
+    /// <summary>Fills all of <paramref name="bigEndian"/> from one lane, which must be plain, not negative, and fit.</summary>
+    [MethodImpl(AggressiveOptimization)]
+    public void Store(int lane, Span<byte> bigEndian)
+    {
+        long* digits = (long*)Start + lane;
+        long word = 0;
+        for (int i = 0, held = 0, end = bigEndian.Length; end > 0; i++)
+        {
+            word |= (i < Count ? digits[i * Lanes] : 0) << held;
+            held += Bits;
+            if (end >= sizeof(long))
+                BinaryPrimitives.WriteInt64BigEndian(bigEndian.Slice(end - sizeof(long), sizeof(long)), word);
+            else
+            {
+                for (int j = 0; j < end; j++)
+                    bigEndian[end - 1 - j] = (byte)(word >> (8 * j));
+            }
+            (end, word, held) = (end - (held >> 3), word >> (held & ~7), held & 7);
+        }
+    }
+
+    /// <summary>Zero in each lane where the two plain numbers are equal.</summary>
+    public Vector512<long> Differences(Digits other)
+    {
+        Vector512<long> differences = default;
+        for (int i = 0; i < Count; i++)
+            differences |= Start[i] ^ other.Start[i];
+        return differences;
+    }
+
+    /// <summary>Leaves the sum plain; so does <see cref="Subtract"/>.</summary>
+    public void Add(Digits other) => Accumulate(other, keep: Vector512<long>.AllBitsSet, negate: default);
+
+    public void Subtract(Digits other) => Accumulate(other, keep: Vector512<long>.AllBitsSet, negate: Vector512<long>.AllBitsSet);
+
+    /// <summary>Takes numbers from −N to N − 1 to plain ones from 0 to N − 1.</summary>
+    public void AddIfNegative(Digits modulus)
+    {
+        Accumulate(modulus, keep: default, negate: default);
+        Accumulate(modulus, keep: Signs, negate: default);
+    }
+
+    /// <summary>Doubles plain numbers modulo N. They lie from −N to N, before and after.</summary>
+    [MethodImpl(AggressiveOptimization)]
+    public void Double(Digits modulus)
+    {
+        Vector512<long> positive = ~Signs;
+        for (int i = 0; i < Count; i++)
+            Start[i] += Start[i];
+        Accumulate(modulus, keep: Vector512<long>.AllBitsSet, negate: positive);
+    }
+
+    /// <summary>The numbers must be well below half of 2^(Count·Bits) in size, for the top digit to be balanced too.</summary>
+    [MethodImpl(AggressiveOptimization)]
+    public void Balance()
+    {
+        Vector512<long> carry = default, half = Vector512.Create(1L << (Bits - 1));
+        for (int i = 0; i < Count; i++)
+        {
+            Vector512<long> digit = Start[i] + carry;
+            carry = (digit + half) >> Bits;
+            Start[i] = digit - (carry << Bits);
+        }
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    private void Accumulate(Digits other, Vector512<long> keep, Vector512<long> negate)
+    {
+        Vector512<long> carry = default, mask = Vector512.Create((1L << Bits) - 1);
+        for (int i = 0; i < Count; i++)
+        {
+            Vector512<long> digit = Start[i] + (((other.Start[i] & keep) ^ negate) - negate) + carry;
+            carry = digit >> Bits;
+            Start[i] = digit & mask;
+        }
+        Start[Count - 1] += carry << Bits;
+    }
+
+    private Span<Vector512<long>> AsSpan() => new(Start, Count);
+}

@@ -1,0 +1,40 @@
+using System.Runtime.InteropServices;
+using System.Security.Cryptography;
+
+namespace GpuRsa.Arithmetic.Lanes;
+
+/// <summary>
+/// Memory for secrets: zeroed, aligned for any vector, never moved, and wiped all at once. Whoever holds a
+/// pointer into it keeps it reachable, by disposing of it afterwards.
+/// </summary>
+/// <param name="blockSize">The least that it asks of the heap at a time.</param>
+internal sealed unsafe class Scratch(int blockSize = 0) : IDisposable
+{
+    private const int Alignment = 64;
+    private readonly List<byte[]> _blocks = [];
+    private int _block, _used;
+
+    public IReadOnlyList<byte[]> Blocks => _blocks;
+
+    public T* Take<T>(int count) where T : unmanaged
+    {
+        int size = count * sizeof(T) + Alignment;
+        while (_block < _blocks.Count && _blocks[_block].Length - _used < size)
+            (_block, _used) = (_block + 1, 0);
+        if (_block == _blocks.Count)
+            _blocks.Add(GC.AllocateArray<byte>(Math.Max(size, blockSize), pinned: true));
+        nint start = Marshal.UnsafeAddrOfPinnedArrayElement(_blocks[_block], _used);
+        _used += size;
+        return (T*)((start + Alignment - 1) & -Alignment);
+    }
+
+    public Span<byte> TakeBytes(int count) => new(Take<byte>(count), count);
+
+    /// <summary>Wipes all that was taken, which can then be taken again.</summary>
+    public void Dispose()
+    {
+        for (int i = 0; i <= _block && i < _blocks.Count; i++)
+            CryptographicOperations.ZeroMemory(i < _block ? _blocks[i] : _blocks[i].AsSpan(0, _used));
+        (_block, _used) = (0, 0);
+    }
+}

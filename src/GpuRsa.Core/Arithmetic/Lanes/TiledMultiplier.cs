@@ -1,0 +1,124 @@
+using System.Runtime.CompilerServices;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace GpuRsa.Arithmetic.Lanes;
+
+/// <summary>
+/// The one multiplication algorithm, for every processor and size: product scanning by tiles, with the reduction
+/// woven in. A vector narrower than eight lanes takes them in turns, and each turn's limbs lie together.
+/// </summary>
+internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Multiplier
+    where TColumns : struct, IColumns<TLimb, TConstants> where TLimb : unmanaged where TConstants : unmanaged
+{
+    private const int MinLimbBits = 16;
+    private readonly Scratch _scratch;
+    private readonly TLimb* _moduli, _quotient, _twice;
+    private readonly TConstants* _constants;
+
+    private TiledMultiplier(int limbCount, int limbBits, Scratch scratch) : base(limbCount, limbBits)
+    {
+        _scratch = scratch;
+        _moduli = (TLimb*)NewNumber();
+        _quotient = scratch.Take<TLimb>(limbCount);
+        _twice = scratch.Take<TLimb>(limbCount);
+        _constants = scratch.Take<TConstants>(AllTurns);
+    }
+
+    private static int AllTurns => Digits.Lanes / TColumns.Width;
+
+    private int Turns => (LanesInUse + TColumns.Width - 1) / TColumns.Width;
+
+    /// <summary>Takes the fewest tiles that will do. A column gets a product of each limb from a·b, and another from q·N.</summary>
+    public static Multiplier Create(int modulusBits, Scratch scratch)
+    {
+        for (int count = TColumns.Tile; ; count += TColumns.Tile)
+        {
+            int bits = Math.Max(MinLimbBits, (modulusBits + 2 + count - 1) / count);
+            if (TColumns.Holds(2 * count, bits))
+                return new TiledMultiplier<TColumns, TLimb, TConstants>(count, bits, scratch);
+        }
+    }
+
+    public override void* NewNumber() => _scratch.Take<TLimb>(AllTurns * LimbCount);
+
+    public override void SetModuli(Digits moduli)
+    {
+        long* inverses = stackalloc long[Digits.Lanes];
+        for (int lane = 0; lane < Digits.Lanes; lane++)
+        {
+            long low = ((long*)moduli.Start)[lane], inverse = low; // Right to 3 bits; each Newton step doubles that.
+            for (int i = 0; i < 5; i++)
+                inverse *= 2 - low * inverse;
+            inverses[lane] = -inverse;
+        }
+        for (int turn = 0; turn < Turns; turn++)
+            _constants[turn] = TColumns.Prepare(LimbBits, inverses + turn * TColumns.Width);
+        Import(_moduli, moduli);
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Import(void* number, Digits digits)
+    {
+        TLimb* limb = (TLimb*)number;
+        for (int turn = 0; turn < Turns; turn++)
+        {
+            for (int i = 0; i < LimbCount; i++)
+                *limb++ = TColumns.ToLimb((long*)(digits.Start + i) + turn * TColumns.Width, _constants + turn);
+        }
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Export(void* number, Digits digits)
+    {
+        TLimb* limb = (TLimb*)number;
+        for (int turn = 0; turn < Turns; turn++)
+        {
+            for (int i = 0; i < LimbCount; i++)
+                TColumns.ToDigits(limb++, (long*)(digits.Start + i) + turn * TColumns.Width, _constants + turn);
+        }
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Multiply(void* product, void* a, void* b)
+    {
+        for (int turn = 0, at = 0; turn < Turns; turn++, at += LimbCount)
+            MultiplyTurn((TLimb*)product + at, (TLimb*)a + at, (TLimb*)b + at, _moduli + at, _constants + turn);
+    }
+
+    // The columns fill the vector registers: after any change, look for spills with DOTNET_JitDisasm=MultiplyTurn.
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    private void MultiplyTurn(TLimb* product, TLimb* a, TLimb* b, TLimb* modulus, TConstants* constants)
+    {
+        nint length = LimbCount, tile = TColumns.Tile;
+        TLimb* quotient = _quotient;
+        bool square = a == b;
+        if (square) // Each cross product is taken once, from a doubled copy.
+        {
+            a = _twice;
+            for (nint i = 0; i < length; i++)
+                TColumns.Double(b + i, a + i);
+        }
+
+        TColumns columns = default;
+        for (nint k = 0; k < 2 * length; k += tile)
+        {
+            nint first = Math.Max(0, k + tile - length), last = Math.Min(k, length - tile);
+            TLimb* x = a + first, y = b + (k - first);
+            for (TLimb* end = a + (square ? (k + 1) >> 1 : last + 1); x < end; x += tile, y -= tile)
+                columns.AddProduct(x, y);
+            if (square && x - a == y - b && first <= last)
+                columns.AddSquare(y, x);
+
+            x = quotient + first;
+            y = modulus + (k - first);
+            for (TLimb* end = quotient + Math.Min(k, length); x < end; x += tile, y -= tile)
+                columns.AddProduct(x, y);
+
+            if (k < length)
+                columns.Reduce(quotient + k, modulus, constants);
+            else
+                columns.Emit(product + (k - length), constants); // These limbs of a and b are not read again.
+            columns.Advance();
+        }
+    }
+}

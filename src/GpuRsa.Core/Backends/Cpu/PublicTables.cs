@@ -1,0 +1,22 @@
+using GpuRsa.Arithmetic.Lanes;
+
+namespace GpuRsa.Backends.Cpu;
+
+/// <summary>A public key's modulus, made ready in every lane.</summary>
+internal sealed class PublicTables : IDisposable
+{
+    private readonly Scratch _memory = new();
+
+    public PublicTables(RsaPublicKey key, LaneKind kind, Scratch work)
+    {
+        Montgomery montgomery = new(kind, key.KeySize, work);
+        Modulus = montgomery.NewModuli(_memory);
+        for (int lane = 0; lane < Digits.Lanes; lane++)
+            Modulus.Values.Load(lane, key.ModulusBytes);
+        montgomery.Prepare(Modulus, Digits.Lanes, key.KeySize);
+    }
+
+    public Moduli Modulus { get; }
+
+    public void Dispose() => _memory.Dispose();
+}

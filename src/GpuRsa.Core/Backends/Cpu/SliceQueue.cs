@@ -1,0 +1,37 @@
+using GpuRsa.Arithmetic.Lanes;
+
+namespace GpuRsa.Backends.Cpu;
+
+/// <summary>Deals a batch's rows out to threads, in slices that shrink toward the end so that all finish together.</summary>
+/// <param name="count">The rows in the batch.</param>
+/// <param name="threads">The most threads that may take part.</param>
+/// <param name="minRows">The fewest rows that are worth a thread.</param>
+internal sealed class SliceQueue(int count, int threads, int minRows)
+{
+    /// <summary>Enough for padding to work in bulk, and few enough to stay in cache.</summary>
+    public const int MaxRows = 8 * Digits.Lanes;
+
+    private readonly Lock _lock = new();
+    private int _next;
+
+    public int Workers => (int)Math.Min(threads, (count + minRows - 1L) / minRows);
+
+    public bool TryTake(out int first, out int rows)
+    {
+        lock (_lock)
+        {
+            first = _next;
+            int share = threads == 1 ? MaxRows : (count - first) / threads / (2 * Digits.Lanes) * Digits.Lanes;
+            rows = Math.Min(Math.Clamp(share, minRows, MaxRows), count - first);
+            _next += rows;
+            return rows > 0;
+        }
+    }
+
+    /// <summary>Deals out no more.</summary>
+    public void Close()
+    {
+        lock (_lock)
+            _next = count;
+    }
+}

@@ -1,0 +1,127 @@
+using System.Collections.Concurrent;
+using System.Runtime.ExceptionServices;
+using GpuRsa.Arithmetic.Lanes;
+using GpuRsa.Backends.Cpu;
+using GpuRsa.Keys;
+
+namespace GpuRsa.Backends;
+
+/// <summary>The sequential and the multicore back end: the same lanes, on one thread or on several.</summary>
+internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
+{
+    private const int CachedKeys = 64, ScratchBlockSize = 256 << 10;
+    private readonly KeyTableCache<PublicTables> _publicTables = new(CachedKeys);
+    private readonly KeyTableCache<PrivateTables> _privateTables = new(CachedKeys);
+    private readonly ConcurrentQueue<Scratch> _idleScratch = new();
+
+    public CpuBackend(int threads) : this(threads, LaneKind.Fastest) { }
+
+    public override string Description => $"CPU, {threads} {(threads == 1 ? "thread" : "threads")}, {kind.Name}";
+
+    public override int Threads => threads;
+
+    public override void ApplyPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation)
+    {
+        using Lifetime.Lease lease = _publicTables.Get(key, _ => WithScratch(work => new PublicTables(key, kind, work)), out PublicTables tables);
+        Run(job, new(key.BlockSize, key.BlockSize, 2 * Digits.Lanes, scratch => new PublicOperation(key, tables, kind, scratch)), cancellation);
+    }
+
+    public override void ApplyPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation)
+    {
+        using Lifetime.Lease lease = _privateTables.Get(key, _ => WithScratch(work => new PrivateTables(key, kind, work)), out PrivateTables tables);
+        int length = key.PublicKey.BlockSize;
+        Plan plan = new(length, length, PrivateOperation.RowsInPass, scratch => new PrivateOperation(key, tables, kind, scratch))
+        {
+            // The fault may lie in the tables, so neither this try nor later calls use them.
+            Retry = (inputs, results, passed) =>
+            {
+                _privateTables.Evict(key);
+                using Scratch scratch = new();
+                using PrivateTables fresh = new(key, kind, scratch);
+                new PrivateOperation(key, fresh, kind, scratch).Compute(inputs, results, passed);
+            },
+        };
+        Run(job, plan, cancellation);
+    }
+
+    public override void ModPow(PowerShape shape, IRowJob job, CancellationToken cancellation) =>
+        Run(job, new(shape.InputLength, shape.ModulusLength, Digits.Lanes, scratch => new PowerOperation(shape, kind, scratch)), cancellation);
+
+    public override void Dispose()
+    {
+        _publicTables.Dispose();
+        _privateTables.Dispose();
+        _idleScratch.Clear();
+    }
+
+    private static void Work(IRowJob job, Plan plan, SliceQueue slices, Scratch scratch, CancellationToken cancellation)
+    {
+        IGroupOperation operation = plan.Start(scratch);
+        int most = Math.Min(job.Count, SliceQueue.MaxRows);
+        Span<byte> inputs = scratch.TakeBytes(most * plan.InputLength), results = scratch.TakeBytes(most * plan.ResultLength);
+        Span<bool> passed = stackalloc bool[SliceQueue.MaxRows];
+        while (slices.TryTake(out int first, out int rows))
+        {
+            job.Fill(first, inputs[..(rows * plan.InputLength)]);
+            for (int row = 0; row < rows; row += Digits.Lanes)
+            {
+                cancellation.ThrowIfCancellationRequested();
+                int count = Math.Min(Digits.Lanes, rows - row);
+                Span<byte> from = inputs.Slice(row * plan.InputLength, count * plan.InputLength);
+                Span<byte> to = results.Slice(row * plan.ResultLength, count * plan.ResultLength);
+                operation.Compute(from, to, passed.Slice(row, count));
+                if (passed.Slice(row, count).Contains(false))
+                    plan.Retry?.Invoke(from, to, passed.Slice(row, count));
+            }
+            job.Drain(first, results[..(rows * plan.ResultLength)], passed[..rows]);
+        }
+    }
+
+    private void Run(IRowJob job, Plan plan, CancellationToken cancellation)
+    {
+        SliceQueue slices = new(job.Count, threads, plan.MinRows);
+        ExceptionDispatchInfo? failure = null;
+        if (slices.Workers == 1)
+            Worker(0);
+        else
+            Parallel.For(0, slices.Workers, Worker);
+        failure?.Throw();
+
+        void Worker(int _)
+        {
+            try
+            {
+                WithScratch(scratch =>
+                {
+                    Work(job, plan, slices, scratch, cancellation);
+                    return true;
+                });
+            }
+            catch (Exception exception) // The caller sees it as it was thrown, on any number of threads.
+            {
+                Interlocked.CompareExchange(ref failure, ExceptionDispatchInfo.Capture(exception), null);
+                slices.Close();
+            }
+        }
+    }
+
+    private T WithScratch<T>(Func<Scratch, T> work)
+    {
+        Scratch scratch = _idleScratch.TryDequeue(out Scratch? idle) ? idle : new(ScratchBlockSize);
+        try
+        {
+            return work(scratch);
+        }
+        finally
+        {
+            scratch.Dispose();
+            _idleScratch.Enqueue(scratch);
+        }
+    }
+
+    private sealed record Plan(int InputLength, int ResultLength, int MinRows, Func<Scratch, IGroupOperation> Start)
+    {
+        /// <summary>A second try at a group in which a row failed its check.</summary>
+        public Action<ReadOnlySpan<byte>, Span<byte>, Span<bool>>? Retry { get; init; }
+    }
+}
