@@ -21,6 +21,8 @@ internal static class KeyInput
     {
         if (path.Length == 0)
             throw CliException.Usage("the key file's name is empty", "give its path");
+        if (path == "-" && !Console.IsInputRedirected)
+            throw CliException.Usage("no key was given", "name its file, or pipe it in");
         byte[] buffer = new byte[RsaKeyFile.MaxLength + 1];
         try
         {
@@ -55,7 +57,7 @@ internal static class KeyInput
     {
         RsaKeyProblem.PasswordRequired or RsaKeyProblem.WrongPassword => "type its passphrase again, or check the file given to --password-file",
         RsaKeyProblem.Ambiguous => "put the one that you mean in a file of its own",
-        RsaKeyProblem.Unsupported => "use a key that gpursa supports, such as one from 'gpursa keygen'",
+        RsaKeyProblem.Unsupported => "convert it with the program that made it, or make an RSA key with 'gpursa keygen'",
         RsaKeyProblem.Invalid => "restore the key from a good copy",
         _ => "check that this is the right file, and that it was copied whole",
     };

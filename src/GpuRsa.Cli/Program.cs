@@ -1,4 +1,5 @@
 using System.CommandLine;
+using GpuRsa.Cli.Commands;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli;
@@ -7,6 +8,7 @@ internal static class Program
 {
     private static Command[] Commands() =>
     [
+        KeyCommand.Create(),
     ];
 
     private static int Main(string[] args)

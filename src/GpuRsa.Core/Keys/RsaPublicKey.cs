@@ -33,7 +33,8 @@ public sealed class RsaPublicKey
     /// <summary>The SHA-256 fingerprint that <c>ssh-keygen -l</c> prints. It is the same whatever form the key came in.</summary>
     public string Fingerprint => "SHA256:" + Convert.ToBase64String(SHA256.HashData(ToSshWire())).TrimEnd('=');
 
-    internal bool IsWeak => BlockSize < 256;
+    /// <summary>Whether the modulus is under 256 bytes, so that encrypting or signing with it takes an opt-in.</summary>
+    public bool IsWeak => BlockSize < 256;
 
     /// <summary>Big-endian, with no leading zero; so is <see cref="ExponentBytes"/>.</summary>
     internal ReadOnlySpan<byte> ModulusBytes => _modulus;

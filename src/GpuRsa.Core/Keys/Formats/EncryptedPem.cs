@@ -43,7 +43,7 @@ internal static partial class EncryptedPem
             "AES-256-CBC" => (Aes.Create(), 256),
             "DES-EDE3-CBC" => (TripleDES.Create(), 192),
             "DES-CBC" => (DES.Create(), 64),
-            _ => throw Refuse.Cipher("AES, DES and 3DES in CBC mode"),
+            _ => throw Refuse.Encryption("AES, DES or 3DES in CBC mode"),
         };
         cipher.KeySize = bits;
         return cipher;

@@ -12,6 +12,14 @@ internal static class Oids
         is "2.16.840.1.101.3.4.1.2" or "2.16.840.1.101.3.4.1.22" or "2.16.840.1.101.3.4.1.42"
         or "1.2.840.113549.3.7" or "1.3.14.3.2.7" or "1.2.840.113549.3.2";
 
+    /// <summary>With SHA-1, SHA-256, SHA-384 or SHA-512.</summary>
+    public static bool IsHmac(string function) => function is "1.2.840.113549.2.7" or "1.2.840.113549.2.9" or "1.2.840.113549.2.10" or "1.2.840.113549.2.11";
+
+    /// <summary>Those of PBES1 that use MD5 or SHA-1, and those of PKCS #12 that use a block cipher.</summary>
+    public static bool IsLegacyScheme(string scheme) => scheme
+        is "1.2.840.113549.1.5.3" or "1.2.840.113549.1.5.6" or "1.2.840.113549.1.5.10" or "1.2.840.113549.1.5.11"
+        or "1.2.840.113549.1.12.1.3" or "1.2.840.113549.1.12.1.4" or "1.2.840.113549.1.12.1.5" or "1.2.840.113549.1.12.1.6";
+
     public static void RequireRsa(string algorithm)
     {
         if (algorithm is Rsa or RsaOaep or RsaPss)

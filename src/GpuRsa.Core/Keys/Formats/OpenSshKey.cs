@@ -45,7 +45,7 @@ internal static class OpenSshKey
         {
             [var aes and ("aes128" or "aes192" or "aes256"), var name and ("ctr" or "cbc" or "gcm@openssh.com")] =>
                 (aes == "aes128" ? 16 : aes == "aes192" ? 24 : 32, name[..3]),
-            _ => throw Refuse.Cipher("AES in CTR, CBC and GCM mode"),
+            _ => throw Refuse.Encryption("AES in CTR, CBC or GCM mode"),
         };
         ReadOnlySpan<byte> salt = options.ReadBytes();
         int rounds = PasswordWork.CheckBcrypt(options.ReadUInt32());

@@ -13,19 +13,11 @@ internal readonly record struct ParsedKey(RSAParameters Numbers, string Form) : 
         Numbers.Modulus.Digits().SequenceEqual(other.Numbers.Modulus.Digits())
         && Numbers.Exponent.Digits().SequenceEqual(other.Numbers.Exponent.Digits());
 
-    /// <summary>The one key of a list that may repeat it, or null if the list is empty.</summary>
-    public static ParsedKey? Only(IEnumerable<ParsedKey> keys, string form)
-    {
-        ParsedKey? only = null;
-        foreach (ParsedKey key in keys)
-        {
-            if (only is { } seen && !seen.HasSamePublicHalf(key))
-                throw Refuse.Several(form);
-            if (only is not { IsPrivate: true })
-                only = key;
-        }
-        return only;
-    }
+    /// <summary>For lists, which may repeat their key but hold no other. A private copy wins over a public one.</summary>
+    public static ParsedKey Same(ParsedKey? seen, ParsedKey next, string form) =>
+        seen is not { } first ? next
+        : !first.HasSamePublicHalf(next) ? throw Refuse.Several(form)
+        : first.IsPrivate ? first : next;
 
     public void Dispose() => Numbers.Wipe();
 }

@@ -25,13 +25,23 @@ internal sealed class PasswordWork
         {
             AsnReader derivation = parameters.ReadSequence();
             if (derivation.ReadObjectIdentifier() != Oids.Pbkdf2)
-                throw Refuse.Unsupported("The key's password goes through scrypt or another function that is not supported; only PBKDF2 is.");
+                throw Refuse.Encryption("PBKDF2, and not scrypt");
             if (!Oids.IsCbcCipher(parameters.ReadSequence().ReadObjectIdentifier()))
-                throw Refuse.Cipher("AES, DES, 3DES and RC2 in CBC mode");
+                throw Refuse.Encryption("AES, DES, 3DES or RC2 in CBC mode");
             parameters = derivation.ReadSequence();
+        }
+        else if (!Oids.IsLegacyScheme(scheme))
+        {
+            throw Refuse.Encryption("PBES2, or an older scheme with DES, 3DES or RC2");
         }
         parameters.ReadEncodedValue(); // The salt.
         Add(parameters.ReadInteger());
+
+        // The framework would report a hash that it lacks just as it does a wrong password.
+        while (parameters.HasData && parameters.PeekTag() != Asn1Tag.Sequence)
+            parameters.ReadEncodedValue();
+        if (parameters.HasData && !Oids.IsHmac(parameters.ReadSequence().ReadObjectIdentifier()))
+            throw Refuse.Encryption("PBKDF2 with SHA-1, SHA-256, SHA-384 or SHA-512");
     }
 
     public void Add(BigInteger iterations)

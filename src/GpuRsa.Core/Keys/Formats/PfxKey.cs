@@ -66,7 +66,7 @@ internal static class PfxKey
         fields.ReadEncodedValue(); // The version.
         AsnReader body = fields.ReadSequence();
         if (body.ReadObjectIdentifier() != Oids.Data)
-            throw Refuse.Unsupported("The PFX is protected by a public key; only passwords are supported.");
+            throw Refuse.Unsupported("The PFX is protected by a public key, and only passwords are supported.");
         for (AsnReader parts = Asn.Open(body.ReadSequence(Content).ReadOctetString()); parts.HasData;)
         {
             AsnReader part = parts.ReadSequence();

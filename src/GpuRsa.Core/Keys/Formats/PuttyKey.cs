@@ -22,7 +22,7 @@ internal static class PuttyKey
         if (!lines.Contains("Encryption: aes256-cbc") || secret.Bytes.Length % Block != 0)
             throw Refuse.Damaged(Form);
         if (version == '3')
-            throw Refuse.Unsupported("The PuTTY key's passphrase goes through Argon2, which is not supported; PuTTYgen can export the key for OpenSSH.");
+            throw Refuse.Unsupported("The PuTTY key is locked with Argon2, which is not supported (PuTTYgen can export it as an OpenSSH key).");
 
         using WipedBytes plain = new(Decrypt(secret.Bytes, password));
         try

@@ -14,14 +14,14 @@ internal static class Refuse
 
     public static RsaKeyException Unsupported(string message) => new(RsaKeyProblem.Unsupported, message);
 
-    public static RsaKeyException Cipher(string supported) => Unsupported($"The key's cipher is not supported; {supported} are.");
+    public static RsaKeyException Encryption(string supported) => Unsupported($"The key's encryption is not supported (only {supported}).");
 
     public static RsaKeyException PastLimit(string message) => new(RsaKeyProblem.PastLimit, message);
 
-    public static RsaKeyException MultiPrime() => Unsupported("The key is multi-prime; only keys of two primes are supported.");
+    public static RsaKeyException MultiPrime() => Unsupported("The key is multi-prime, and only keys of two primes are supported.");
 
     public static RsaKeyException Several(string form) =>
-        new(RsaKeyProblem.Ambiguous, $"The {form} holds several keys; give one of them alone.");
+        new(RsaKeyProblem.Ambiguous, $"The {form} holds several keys, and just one is needed.");
 
     /// <param name="name">The algorithm as its form names it. It may be hostile, so it is never quoted.</param>
     public static RsaKeyException NotRsa(string name)

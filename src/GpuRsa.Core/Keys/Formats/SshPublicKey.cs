@@ -1,56 +1,64 @@
-using System.Text.RegularExpressions;
-
 namespace GpuRsa.Keys.Formats;
 
 /// <summary>SSH public keys as text: the lines of a .pub, authorized_keys or known_hosts file, or an RFC 4716 block.</summary>
-internal static partial class SshPublicKey
+internal static class SshPublicKey
 {
     public const string BlockBegin = "---- BEGIN SSH2 PUBLIC KEY ----";
-    private const string BlockEnd = "---- END SSH2 PUBLIC KEY ----", Form = "SSH public key";
+    private const string BlockEnd = "---- END SSH2 PUBLIC KEY ----", Form = "SSH public key", List = "SSH key list";
 
     /// <summary>Null if no line holds a key of any type.</summary>
     public static ParsedKey? TryReadLines(string text)
     {
-        List<ParsedKey> keys = [];
+        ParsedKey? key = null;
         string? otherType = null;
-        string[] lines = [.. text.Split('\n').Where(line => !line.AsSpan().TrimStart().StartsWith('#'))];
-        for (int i = 0; i < lines.Length; i++)
+        foreach (string line in text.Split('\n', StringSplitOptions.TrimEntries | StringSplitOptions.RemoveEmptyEntries))
         {
-            if (KeyLine().Match(QuotedOption().Replace(lines[i], "")) is not { Success: true } line)
+            if (line.StartsWith('#') || FindKey(line, out string type) is not { } blob)
                 continue;
-            string type = line.Groups["type"].Value;
             if (type.StartsWith("ssh-rsa", StringComparison.Ordinal))
-                keys.Add(Decode(line.Groups["blob"].Value));
+                key = ParsedKey.Same(key, Decode(blob), List);
             else
                 otherType ??= type;
         }
-        return ParsedKey.Only(keys, "SSH key list") ?? (otherType is null ? null : throw Refuse.NotRsa(otherType));
+        return key ?? (otherType is null ? null : throw Refuse.NotRsa(otherType));
     }
 
-    public static ParsedKey ReadBlock(string text)
+    public static ParsedKey ReadBlock(string text) =>
+        text.Split(BlockBegin).Skip(1).Select(ReadBlockBody).Aggregate((first, next) => ParsedKey.Same(first, next, List));
+
+    /// <summary>A type and then base64. One in quotes counts only if there is no other: command="..." may itself name a key.</summary>
+    private static string? FindKey(string line, out string type)
     {
-        string[] blocks = text.Split(BlockBegin);
-        return ParsedKey.Only(blocks.Skip(1).Select(ReadBlockBody), "SSH key list") ?? throw Refuse.NoKey();
+        (string? blob, type) = (null, "");
+        bool quoted = false;
+        for (int at = 0; at < line.Length; at++)
+        {
+            if (line[at] == '\\')
+                at++;
+            else if (line[at] == '"')
+                quoted = !quoted;
+            else if (line[at] is ' ' or '\t' && line.AsSpan(at + 1).StartsWith("AAAA"))
+            {
+                ReadOnlySpan<char> before = line.AsSpan(0, at).TrimEnd(), after = line.AsSpan(at + 1);
+                before = before[(before.LastIndexOfAny(" \t\"'=") + 1)..];
+                if (!before.Contains("ssh-", StringComparison.Ordinal) && !before.Contains("ecdsa-", StringComparison.Ordinal))
+                    continue;
+                (type, blob) = (before.ToString(), (after.IndexOfAny(" \t\"'\\") is >= 0 and var end ? after[..end] : after).ToString());
+                if (!quoted)
+                    break;
+            }
+        }
+        return blob;
     }
 
     private static ParsedKey ReadBlockBody(string text)
     {
         int end = text.IndexOf(BlockEnd, StringComparison.Ordinal);
-        string body = end >= 0 ? text[..end] : throw Refuse.Truncated(Form);
-        return Decode(string.Concat(ContinuedLine().Replace(body, "").Split('\n').Where(line => !line.Contains(':'))));
+        string[] lines = (end >= 0 ? text[..end] : throw Refuse.Truncated(Form)).Split('\n', StringSplitOptions.TrimEntries | StringSplitOptions.RemoveEmptyEntries);
+
+        // A header has a colon, and goes on past each line that ends in a backslash.
+        return Decode(string.Concat(lines.Where((line, i) => !line.Contains(':') && (i == 0 || !lines[i - 1].EndsWith('\\')))));
     }
 
     private static ParsedKey Decode(string base64) => new(SshWire.DecodePublicKey(Base64Text.Decode(base64, Form)), "OpenSSH");
-
-    // An option such as command="..." may itself quote a key.
-    [GeneratedRegex("""
-        ="(\\.|[^"\\])*"[ \t,]
-        """, RegexOptions.NonBacktracking)]
-    private static partial Regex QuotedOption();
-
-    [GeneratedRegex("""(?<type>(ssh|ecdsa)-[a-z0-9@.-]+)[ \t]+(?<blob>AAAA[^\s"']*)""", RegexOptions.NonBacktracking)]
-    private static partial Regex KeyLine();
-
-    [GeneratedRegex(@"\\[ \t]*\n+")]
-    private static partial Regex ContinuedLine();
 }

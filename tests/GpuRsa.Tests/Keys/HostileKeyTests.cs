@@ -1,0 +1,161 @@
+using System.Formats.Asn1;
+using System.Globalization;
+using System.Numerics;
+using System.Text;
+using CsCheck;
+using static GpuRsa.Tests.Keys.KeyFixtures;
+
+namespace GpuRsa.Tests.Keys;
+
+public sealed class HostileKeyTests
+{
+    // For a campaign, GPURSA_MUTATIONS raises the number of inputs that each parser gets.
+    private static readonly int Mutations = int.Parse(Environment.GetEnvironmentVariable("GPURSA_MUTATIONS") ?? "1500", CultureInfo.InvariantCulture);
+
+    private static readonly Gen<byte> Telling = Gen.OneOf<byte>([.. "\0\x01\x02\x03\x04\x06\x30\x7F\n \"\\:,<>{}[]-=A9"u8, (byte)0x80, (byte)0x82, (byte)0x84, (byte)0xFF]);
+
+    [Theory]
+    [InlineData("written/private.der", "written/private.pkcs1-der", "written/public.der", "foreign/public.request")]
+    [InlineData("foreign/private.pbes2", "binary:foreign/private.pbe-3des")]
+    [InlineData("foreign/private.pfx", "foreign/private.pfx-open", "foreign/private.pfx-rc2-empty-password", "foreign/public.pfx")]
+    [InlineData("written/private.pem", "foreign/public.certificate", "foreign/private.dek-info")]
+    [InlineData("binary:foreign/private.openssh")]
+    [InlineData("written/public.ssh", "foreign/public.rfc4716", "foreign/public.ssh-certificate")]
+    [InlineData("foreign/private.ppk3", "foreign/private.ppk2-aes")]
+    [InlineData("written/private.jwk", "written/public.jwk")]
+    [InlineData("written/private.xml", "written/public.xml")]
+    [InlineData("foreign/private.capi")]
+    public void MutantIsRefusedInOneLineOrIsTheSameKey(params string[] names) => Mutate(names, Mutations);
+
+    [Fact] // Each of these costs a round of bcrypt.
+    public void SoIsAMutantOfALockedOpenSshKey() =>
+        Mutate(["binary:foreign/private.openssh-aes256-ctr", "binary:foreign/private.openssh-aes128-cbc", "binary:foreign/private.openssh-aes256-gcm"], Mutations / 25);
+
+    [Theory]
+    [InlineData("written/private.der"), InlineData("foreign/private.pfx"), InlineData("foreign/private.capi"), InlineData("foreign/private.openssh")]
+    [InlineData("written/public.ssh"), InlineData("written/public.jwk"), InlineData("written/public.xml"), InlineData("foreign/public.rfc4716")]
+    public void NoCutGivesAnotherKey(string name)
+    {
+        byte[] whole = Bytes(name);
+        for (int length = 0; length < whole.Length; length++)
+        {
+            if (TryLoad(whole[..length]) is { } key)
+                Assert.Equal((65537, TestKeys.Number(TestKeys.Parameters(Bits(name)).Modulus)), (key.PublicKey.Exponent, key.PublicKey.Modulus));
+        }
+    }
+
+    [Fact]
+    public void OneMegabyteIsTheLimit()
+    {
+        string padded = Text("written/public.pem").PadRight(1 << 20);
+        Assert.Equal(2048, RsaPublicKey.Load(Encoding.ASCII.GetBytes(padded)).KeySize);
+        Assert.Equal(RsaKeyProblem.PastLimit, Refusal(Encoding.ASCII.GetBytes(padded + " ")));
+        Assert.Equal(RsaKeyProblem.PastLimit, Assert.Throws<RsaKeyException>(() => RsaPublicKey.Load(padded + " ")).Problem);
+        if (!OperatingSystem.IsWindows())
+            Assert.Equal(RsaKeyProblem.PastLimit, Assert.Throws<RsaKeyException>(() => RsaPublicKey.LoadFile("/dev/zero")).Problem);
+    }
+
+    [Theory, InlineData("foreign/private.pbes2"), InlineData("binary:foreign/private.pbe-3des"), InlineData("foreign/public.pfx")]
+    public void EachIterationCountIsBounded(string name)
+    {
+        // The fixtures ask for 2 iterations, and show that number nowhere else.
+        byte[] original = Seed(name);
+        int counts = 0;
+        for (int skip = 0; ReplaceTwo(original, ref skip, counts) is var hostile && !hostile.SequenceEqual(original); skip = 0, counts++)
+            Assert.Equal(RsaKeyProblem.PastLimit, Refusal(hostile));
+        Assert.Equal(name.EndsWith("pfx", StringComparison.Ordinal) ? 2 : 1, counts);
+    }
+
+    [Fact]
+    public void BcryptRoundsAreBounded()
+    {
+        byte[] key = Seed("binary:foreign/private.openssh-aes256-ctr");
+        key[key.AsSpan().IndexOf("bcrypt"u8) + 6 + 4 + 4 + 16 + 1] = 1; // 65,537 rounds, after two lengths and the salt.
+        Assert.Equal(RsaKeyProblem.PastLimit, Refusal(key));
+    }
+
+    /// <summary>Quadratic work on any of these would take hours, and recursion would overflow the stack.</summary>
+    [Theory]
+    [InlineData("", "-----BEGIN PUBLIC KEY----------END "), InlineData("", "-----BEGIN "), InlineData("-----BEGIN ", "\\"), InlineData("", "ssh- AAAA\"")]
+    [InlineData("\"", " ssh-rsa AAAA"), InlineData("", "---- BEGIN SSH2 PUBLIC KEY ----"), InlineData("{\"kty\":", "["), InlineData("", "<a>")]
+    [InlineData("PuTTY-User-Key-File-3:", "\na"), InlineData("", "A"), InlineData("", "\"'"), InlineData("", "0\u0080"), InlineData("0\u0080", "\u0002\u0001\u0001")]
+    public void RepetitionIsRefused(string start, string unit) =>
+        Assert.Null(TryLoad(Encoding.Latin1.GetBytes(start + string.Concat(Enumerable.Repeat(unit, (RsaKeyFile.MaxLength - start.Length) / unit.Length)))));
+
+    private static void Mutate(string[] names, int count)
+    {
+        byte[][] seeds = [.. names.Select(Seed)];
+        BigInteger[] moduli = [TestKeys.Number(TestKeys.Parameters(1024).Modulus), TestKeys.Number(TestKeys.Parameters(2048).Modulus)];
+
+        // Structure lies mostly at the start, and the numbers would soak up edits that fell evenly.
+        Gen<int> position = Gen.OneOf(Gen.Int[0, 96], Gen.Int[0, 4096]);
+        var mutants = Gen.Select(Gen.OneOf(seeds), Gen.Select(Gen.Int[0, 5], position, position, Gen.OneOf(Gen.Byte, Telling)).Array[1, 3]);
+        PCG random = new(1, 2026);
+        for (int i = 0; i < count; i++)
+        {
+            (byte[] seed, (int, int, int, byte)[] edits) = mutants.Generate(random, null, out _);
+            if (TryLoad(edits.Aggregate(seed, Edit)) is { PrivateKey: not null } key)
+                Assert.Contains(key.PublicKey.Modulus, moduli);
+        }
+    }
+
+    private static byte[] Edit(byte[] data, (int Kind, int At, int Other, byte Value) edit)
+    {
+        if (data.Length == 0)
+            return data;
+        (int at, int other) = (edit.At % data.Length, edit.Other % data.Length);
+        return edit.Kind switch
+        {
+            0 => [.. data[..at], (byte)(data[at] ^ 1 << edit.Value % 8), .. data[(at + 1)..]],
+            1 or 2 => [.. data[..at], edit.Value, .. data[(at + 1)..]],
+            3 => [.. data[..at], edit.Value, .. data[at..]],
+            4 => [.. data[..at], .. data[other..]], // Drops a run, or repeats one.
+            _ => data[..^(1 + other % 64 % data.Length)],
+        };
+    }
+
+    private static RsaKeyFile TryLoad(byte[] data)
+    {
+        try
+        {
+            return RsaKeyFile.Load(data, Password);
+        }
+        catch (RsaKeyException refusal)
+        {
+            Assert.Matches(@"^[ -~]+\.\z", refusal.Message);
+            return null;
+        }
+        catch (Exception error)
+        {
+            throw new InvalidOperationException($"Escaped for {Convert.ToBase64String(data)}", error);
+        }
+    }
+
+    private static byte[] Seed(string name) => name.Split(':') is ["binary", var pem]
+        ? Convert.FromBase64String(string.Concat(Text(pem).Split('\n').Where(line => !line.StartsWith('-'))))
+        : Bytes(name);
+
+    /// <summary>Encodes a DER value again, with its INTEGER 2 of the given index made huge.</summary>
+    private static byte[] ReplaceTwo(ReadOnlySpan<byte> der, ref int seen, int index)
+    {
+        Asn1Tag tag = AsnDecoder.ReadEncodedValue(der, AsnEncodingRules.DER, out int start, out int length, out _);
+        AsnWriter writer = new(AsnEncodingRules.DER);
+        ReadOnlySpan<byte> contents = der.Slice(start, length);
+        if (der is [2, 1, 2] && seen++ == index)
+            writer.WriteInteger(int.MaxValue);
+        else if (!tag.IsConstructed && der is not [4, 0x82, _, _, 0x30, 0x82, ..])
+            return der.ToArray();
+        else
+        {
+            using (tag.IsConstructed ? writer.PushSequence(tag) : writer.PushOctetString())
+            {
+                for (int used; !contents.IsEmpty; contents = contents[used..])
+                {
+                    AsnDecoder.ReadEncodedValue(contents, AsnEncodingRules.DER, out _, out _, out used);
+                    writer.WriteEncodedValue(ReplaceTwo(contents[..used], ref seen, index));
+                }
+            }
+        }
+        return writer.Encode();
+    }
+}

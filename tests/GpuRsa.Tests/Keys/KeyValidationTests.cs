@@ -1,0 +1,75 @@
+using System.Numerics;
+using System.Security.Cryptography;
+using static GpuRsa.Tests.Keys.KeyFixtures;
+
+namespace GpuRsa.Tests.Keys;
+
+public sealed class KeyValidationTests
+{
+    private static readonly BigInteger LongExponent = (BigInteger.One << 255) + 95;
+
+    [Theory, InlineData(0), InlineData(1), InlineData(2), InlineData(3), InlineData(4), InlineData(5), InlineData(6), InlineData(7)]
+    public void EveryNumberIsChecked(int index)
+    {
+        using RsaPrivateKey good = TestKeys.Create(1024);
+        RSAParameters key = good.ToParameters();
+        ((byte[][])[key.Modulus, key.Exponent, key.D, key.P, key.Q, key.DP, key.DQ, key.InverseQ])[index][^1] ^= 4;
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(key));
+    }
+
+    [Theory]
+    [InlineData(256, 256, 3), InlineData(256, 256, 0), InlineData(1024, 1023, 65537), InlineData(960, 1088, 65537)]
+    [InlineData(1280, 256, 0), InlineData(2048, 2048, 0), InlineData(4096, 4096, 65537)]
+    public void PrimesAreRecoveredFromTheExponents(int pBits, int qBits, int e)
+    {
+        RSAParameters whole = TestKeys.Parameters(pBits, qBits, e == 0 ? LongExponent : e);
+        using RsaPrivateKey key = RsaPrivateKey.FromParameters(new() { Modulus = whole.Modulus, Exponent = whole.Exponent, D = whole.D });
+        BigInteger p = TestKeys.Number(whole.P), q = TestKeys.Number(whole.Q);
+        AssertSame(TestKeys.FromPrimes(BigInteger.Max(p, q), BigInteger.Min(p, q), key.PublicKey.Exponent), key.ToParameters());
+    }
+
+    [Fact]
+    public void WrongPrivateExponentAloneIsRefused()
+    {
+        RSAParameters whole = TestKeys.Parameters(1024);
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(new() { Modulus = whole.Modulus, Exponent = whole.Exponent, D = whole.DP }));
+    }
+
+    [Fact]
+    public void SquareModulusIsRefused()
+    {
+        RSAParameters key = TestKeys.Parameters(1024);
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(key with { Modulus = TestKeys.Bytes(BigInteger.Pow(TestKeys.Number(key.P), 2), 128), Q = key.P, D = key.DP, DQ = key.DP }));
+    }
+
+    [Fact]
+    public void PrivateExponentIsKeptAsGiven()
+    {
+        RSAParameters key = TestKeys.Parameters(1024);
+        BigInteger p = TestKeys.Number(key.P) - 1, q = TestKeys.Number(key.Q) - 1;
+        key.D = TestKeys.Bytes(TestKeys.Number(key.D) + p * q / BigInteger.GreatestCommonDivisor(p, q), 128);
+        using RsaPrivateKey loaded = RsaPrivateKey.FromParameters(key);
+        AssertSame(key, loaded.ToParameters());
+    }
+
+    [Theory, InlineData(511, 17, false), InlineData(512, 2, true), InlineData(16384, 256, true), InlineData(16385, 17, false), InlineData(2048, 257, false)]
+    public void SizesHaveLimits(int modulusBits, int exponentBits, bool taken)
+    {
+        static byte[] Odd(int bits) => ((BigInteger.One << (bits - 1)) + 1).ToByteArray(isBigEndian: true);
+        RSAParameters key = new() { Modulus = Odd(modulusBits), Exponent = Odd(exponentBits) };
+        if (taken)
+            Assert.Equal(modulusBits, RsaPublicKey.FromParameters(key).KeySize);
+        else
+            Assert.Equal(RsaKeyProblem.PastLimit, Refused(key));
+    }
+
+    [Fact]
+    public void PublicHalfOfADamagedPrivateKeyIsRefused()
+    {
+        byte[] der = Bytes("written/private.pkcs1-der");
+        der[100] ^= 1; // In the modulus.
+        Assert.Equal(RsaKeyProblem.Invalid, Assert.Throws<RsaKeyException>(() => RsaPublicKey.Load(der)).Problem);
+    }
+
+    private static RsaKeyProblem Refused(RSAParameters key) => Assert.Throws<RsaKeyException>(() => RsaPrivateKey.FromParameters(key)).Problem;
+}
