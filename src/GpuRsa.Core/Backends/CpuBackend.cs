@@ -9,10 +9,10 @@ namespace GpuRsa.Backends;
 /// <summary>The sequential and the multicore back end: the same lanes, on one thread or on several.</summary>
 internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
 {
-    private const int CachedKeys = 64, ScratchBlockSize = 256 << 10;
+    private const int CachedKeys = 64, ArenaBlockSize = 256 << 10;
     private readonly KeyTableCache<PublicTables> _publicTables = new(CachedKeys);
     private readonly KeyTableCache<PrivateTables> _privateTables = new(CachedKeys);
-    private readonly ConcurrentQueue<Scratch> _idleScratch = new();
+    private readonly ConcurrentQueue<Arena> _idleArenas = new();
 
     public CpuBackend(int threads) : this(threads, LaneKind.Fastest) { }
 
@@ -22,43 +22,43 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
 
     public override void ApplyPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation)
     {
-        using Lifetime.Lease lease = _publicTables.Get(key, _ => WithScratch(work => new PublicTables(key, kind, work)), out PublicTables tables);
-        Run(job, new(key.BlockSize, key.BlockSize, 2 * Digits.Lanes, scratch => new PublicOperation(key, tables, kind, scratch)), cancellation);
+        using Lifetime.Lease lease = _publicTables.Get(key, _ => WithArena(work => new PublicTables(key, kind, work)), out PublicTables tables);
+        Run(job, new(key.BlockSize, key.BlockSize, 2 * Digits.Lanes, arena => new PublicOperation(key, tables, kind, arena)), cancellation);
     }
 
     public override void ApplyPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation)
     {
-        using Lifetime.Lease lease = _privateTables.Get(key, _ => WithScratch(work => new PrivateTables(key, kind, work)), out PrivateTables tables);
+        using Lifetime.Lease lease = _privateTables.Get(key, _ => WithArena(work => new PrivateTables(key, kind, work)), out PrivateTables tables);
         int length = key.PublicKey.BlockSize;
-        Plan plan = new(length, length, PrivateOperation.RowsInPass, scratch => new PrivateOperation(key, tables, kind, scratch))
+        Plan plan = new(length, length, PrivateOperation.RowsInPass, arena => new PrivateOperation(key, tables, kind, arena))
         {
             // The fault may lie in the tables, so neither this try nor later calls use them.
             Retry = (inputs, results, passed) =>
             {
                 _privateTables.Evict(key);
-                using Scratch scratch = new();
-                using PrivateTables fresh = new(key, kind, scratch);
-                new PrivateOperation(key, fresh, kind, scratch).Compute(inputs, results, passed);
+                using Arena arena = new();
+                using PrivateTables fresh = new(key, kind, arena);
+                new PrivateOperation(key, fresh, kind, arena).Compute(inputs, results, passed);
             },
         };
         Run(job, plan, cancellation);
     }
 
     public override void ModPow(PowerShape shape, IRowJob job, CancellationToken cancellation) =>
-        Run(job, new(shape.InputLength, shape.ModulusLength, Digits.Lanes, scratch => new PowerOperation(shape, kind, scratch)), cancellation);
+        Run(job, new(shape.InputLength, shape.ModulusLength, Digits.Lanes, arena => new PowerOperation(shape, kind, arena)), cancellation);
 
     public override void Dispose()
     {
         _publicTables.Dispose();
         _privateTables.Dispose();
-        _idleScratch.Clear();
+        _idleArenas.Clear();
     }
 
-    private static void Work(IRowJob job, Plan plan, SliceQueue slices, Scratch scratch, CancellationToken cancellation)
+    private static void Work(IRowJob job, Plan plan, SliceQueue slices, Arena arena, CancellationToken cancellation)
     {
-        IGroupOperation operation = plan.Start(scratch);
+        IGroupOperation operation = plan.Start(arena);
         int most = Math.Min(job.Count, SliceQueue.MaxRows);
-        Span<byte> inputs = scratch.TakeBytes(most * plan.InputLength), results = scratch.TakeBytes(most * plan.ResultLength);
+        Span<byte> inputs = arena.TakeBytes(most * plan.InputLength), results = arena.TakeBytes(most * plan.ResultLength);
         Span<bool> passed = stackalloc bool[SliceQueue.MaxRows];
         while (slices.TryTake(out int first, out int rows))
         {
@@ -91,9 +91,9 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
         {
             try
             {
-                WithScratch(scratch =>
+                WithArena(arena =>
                 {
-                    Work(job, plan, slices, scratch, cancellation);
+                    Work(job, plan, slices, arena, cancellation);
                     return true;
                 });
             }
@@ -105,21 +105,21 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
         }
     }
 
-    private T WithScratch<T>(Func<Scratch, T> work)
+    private T WithArena<T>(Func<Arena, T> work)
     {
-        Scratch scratch = _idleScratch.TryDequeue(out Scratch? idle) ? idle : new(ScratchBlockSize);
+        Arena arena = _idleArenas.TryDequeue(out Arena? idle) ? idle : new(ArenaBlockSize);
         try
         {
-            return work(scratch);
+            return work(arena);
         }
         finally
         {
-            scratch.Dispose();
-            _idleScratch.Enqueue(scratch);
+            arena.Dispose();
+            _idleArenas.Enqueue(arena);
         }
     }
 
-    private sealed record Plan(int InputLength, int ResultLength, int MinRows, Func<Scratch, IGroupOperation> Start)
+    private sealed record Plan(int InputLength, int ResultLength, int MinRows, Func<Arena, IGroupOperation> Start)
     {
         /// <summary>A second try at a group in which a row failed its check.</summary>
         public Action<ReadOnlySpan<byte>, Span<byte>, Span<bool>>? Retry { get; init; }

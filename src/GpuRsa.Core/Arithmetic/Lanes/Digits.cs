@@ -15,7 +15,7 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
 {
     public const int Lanes = 8;
 
-    public Digits(Scratch scratch, int count, int bits) : this(scratch.Take<Vector512<long>>(count), count, bits) { }
+    public Digits(Arena arena, int count, int bits) : this(arena.Take<Vector512<long>>(count), count, bits) { }
 
     public Vector512<long>* Start { get; } = start;
     public int Count { get; } = count;

@@ -3,7 +3,7 @@ namespace GpuRsa.Arithmetic.Lanes;
 /// <summary>A way to multiply that suits some processors.</summary>
 /// <param name="Name">For people to read.</param>
 /// <param name="Create">Makes a multiplier for moduli of up to so many bits.</param>
-internal sealed record LaneKind(string Name, Func<int, Scratch, Multiplier> Create)
+internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create)
 {
     public static LaneKind Scalar { get; } = new("scalar", TiledMultiplier<ScalarColumns, long, ScalarColumns.Constants>.Create);
 

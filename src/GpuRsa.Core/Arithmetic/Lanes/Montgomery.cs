@@ -8,24 +8,24 @@ namespace GpuRsa.Arithmetic.Lanes;
 internal sealed unsafe class Montgomery
 {
     private readonly Multiplier _multiplier;
-    private readonly Scratch _scratch;
+    private readonly Arena _arena;
     private readonly Digits _spare;
     private readonly void* _power, _factor;
     private WindowTable? _table;
     private Moduli _moduli;
 
-    public Montgomery(LaneKind kind, int modulusBits, Scratch scratch)
+    public Montgomery(LaneKind kind, int modulusBits, Arena arena)
     {
-        (_multiplier, _scratch) = (kind.Create(modulusBits, scratch), scratch);
+        (_multiplier, _arena) = (kind.Create(modulusBits, arena), arena);
         _power = _multiplier.NewNumber();
         _factor = _multiplier.NewNumber();
-        _spare = NewDigits(scratch);
+        _spare = NewDigits(arena);
     }
 
     /// <summary>Room for eight operands, or for numbers that many times as long.</summary>
-    public Digits NewDigits(Scratch scratch, int times = 1) => new(scratch, times * _multiplier.LimbCount, _multiplier.LimbBits);
+    public Digits NewDigits(Arena arena, int times = 1) => new(arena, times * _multiplier.LimbCount, _multiplier.LimbBits);
 
-    public Moduli NewModuli(Scratch scratch) => new(NewDigits(scratch), NewDigits(scratch));
+    public Moduli NewModuli(Arena arena) => new(NewDigits(arena), NewDigits(arena));
 
     /// <summary>From now on, works modulo these, in the first so many lanes.</summary>
     public void Use(Moduli moduli, int lanes)
@@ -97,7 +97,7 @@ internal sealed unsafe class Montgomery
     /// <summary>x = x^exponent, for eight big-endian exponents of one length, end to end, none longer than so many bits.</summary>
     public void Raise(Digits x, ReadOnlySpan<byte> exponents, int exponentBits)
     {
-        WindowTable table = _table ??= new(_scratch, x.Count, x.Bits);
+        WindowTable table = _table ??= new(_arena, x.Count, x.Bits);
         FillTable(table, x);
 
         int end = 8 * (exponents.Length / Digits.Lanes) / WindowTable.WindowBits;

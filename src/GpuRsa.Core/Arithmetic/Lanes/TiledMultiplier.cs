@@ -11,17 +11,17 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     where TColumns : struct, IColumns<TLimb, TConstants> where TLimb : unmanaged where TConstants : unmanaged
 {
     private const int MinLimbBits = 16;
-    private readonly Scratch _scratch;
+    private readonly Arena _arena;
     private readonly TLimb* _moduli, _quotient, _twice;
     private readonly TConstants* _constants;
 
-    private TiledMultiplier(int limbCount, int limbBits, Scratch scratch) : base(limbCount, limbBits)
+    private TiledMultiplier(int limbCount, int limbBits, Arena arena) : base(limbCount, limbBits)
     {
-        _scratch = scratch;
+        _arena = arena;
         _moduli = (TLimb*)NewNumber();
-        _quotient = scratch.Take<TLimb>(limbCount);
-        _twice = scratch.Take<TLimb>(limbCount);
-        _constants = scratch.Take<TConstants>(AllTurns);
+        _quotient = arena.Take<TLimb>(limbCount);
+        _twice = arena.Take<TLimb>(limbCount);
+        _constants = arena.Take<TConstants>(AllTurns);
     }
 
     private static int AllTurns => Digits.Lanes / TColumns.Width;
@@ -29,17 +29,17 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     private int Turns => (LanesInUse + TColumns.Width - 1) / TColumns.Width;
 
     /// <summary>Takes the fewest tiles that will do. A column gets a product of each limb from a·b, and another from q·N.</summary>
-    public static Multiplier Create(int modulusBits, Scratch scratch)
+    public static Multiplier Create(int modulusBits, Arena arena)
     {
         for (int count = TColumns.Tile; ; count += TColumns.Tile)
         {
             int bits = Math.Max(MinLimbBits, (modulusBits + 2 + count - 1) / count);
             if (TColumns.Holds(2 * count, bits))
-                return new TiledMultiplier<TColumns, TLimb, TConstants>(count, bits, scratch);
+                return new TiledMultiplier<TColumns, TLimb, TConstants>(count, bits, arena);
         }
     }
 
-    public override void* NewNumber() => _scratch.Take<TLimb>(AllTurns * LimbCount);
+    public override void* NewNumber() => _arena.Take<TLimb>(AllTurns * LimbCount);
 
     public override void SetModuli(Digits moduli)
     {

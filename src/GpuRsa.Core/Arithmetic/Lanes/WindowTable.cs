@@ -5,12 +5,12 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>The first powers of each lane's base, for fixed-window exponentiation. A look-up reads all of it.</summary>
-internal readonly unsafe struct WindowTable(Scratch scratch, int limbCount, int limbBits)
+internal readonly unsafe struct WindowTable(Arena arena, int limbCount, int limbBits)
 {
     /// <summary>A wider window saves fewer products than its longer scan costs.</summary>
     public const int WindowBits = 4, Size = 1 << WindowBits;
 
-    private readonly Digits _entries = new(scratch, Size * limbCount, limbBits);
+    private readonly Digits _entries = new(arena, Size * limbCount, limbBits);
 
     public Digits this[int entry] => _entries.Slice(entry * limbCount, limbCount);
 

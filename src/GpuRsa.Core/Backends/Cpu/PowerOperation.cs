@@ -11,11 +11,11 @@ internal sealed unsafe class PowerOperation : IGroupOperation
     private readonly Digits _x;
     private readonly byte* _exponents;
 
-    public PowerOperation(PowerShape shape, LaneKind kind, Scratch scratch)
+    public PowerOperation(PowerShape shape, LaneKind kind, Arena arena)
     {
-        (_shape, _montgomery) = (shape, new(kind, shape.MaxModulusBits, scratch));
-        (_moduli, _x) = (_montgomery.NewModuli(scratch), _montgomery.NewDigits(scratch));
-        _exponents = scratch.Take<byte>(Digits.Lanes * shape.ExponentLength);
+        (_shape, _montgomery) = (shape, new(kind, shape.MaxModulusBits, arena));
+        (_moduli, _x) = (_montgomery.NewModuli(arena), _montgomery.NewDigits(arena));
+        _exponents = arena.Take<byte>(Digits.Lanes * shape.ExponentLength);
     }
 
     public void Compute(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)

@@ -18,13 +18,13 @@ internal sealed unsafe class PrivateOperation : IGroupOperation
     private readonly byte* _transfer;
     private readonly int _length;
 
-    public PrivateOperation(PrivateNumbers key, PrivateTables tables, LaneKind kind, Scratch scratch)
+    public PrivateOperation(PrivateNumbers key, PrivateTables tables, LaneKind kind, Arena arena)
     {
         (_key, _tables, _length) = (key, tables, key.PublicKey.BlockSize);
-        (_half, _whole) = (new(kind, key.PrimeBits, scratch), new(kind, key.PublicKey.KeySize, scratch));
-        (_wide, _residues) = (_half.NewDigits(scratch, times: 2), _half.NewDigits(scratch));
-        (_x, _y) = (_whole.NewDigits(scratch), _whole.NewDigits(scratch));
-        _transfer = scratch.Take<byte>(key.PrimeLength);
+        (_half, _whole) = (new(kind, key.PrimeBits, arena), new(kind, key.PublicKey.KeySize, arena));
+        (_wide, _residues) = (_half.NewDigits(arena, times: 2), _half.NewDigits(arena));
+        (_x, _y) = (_whole.NewDigits(arena), _whole.NewDigits(arena));
+        _transfer = arena.Take<byte>(key.PrimeLength);
     }
 
     public void Compute(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)

@@ -6,12 +6,12 @@ namespace GpuRsa.Backends.Cpu;
 /// <summary>A private key made ready for the lanes, in constant time. Even lanes work modulo p, odd lanes modulo q.</summary>
 internal sealed unsafe class PrivateTables : IDisposable
 {
-    private readonly Scratch _memory = new();
+    private readonly Arena _memory = new();
     private readonly PublicTables _public;
     private readonly byte* _exponents;
     private readonly int _exponentsLength;
 
-    public PrivateTables(PrivateNumbers key, LaneKind kind, Scratch work)
+    public PrivateTables(PrivateNumbers key, LaneKind kind, Arena work)
     {
         _public = new(key.PublicKey, kind, work);
         Montgomery half = new(kind, key.PrimeBits, work), whole = new(kind, key.PublicKey.KeySize, work);

@@ -10,10 +10,10 @@ internal sealed class PublicOperation : IGroupOperation
     private readonly Montgomery _montgomery;
     private readonly Digits _x;
 
-    public PublicOperation(RsaPublicKey key, PublicTables tables, LaneKind kind, Scratch scratch)
+    public PublicOperation(RsaPublicKey key, PublicTables tables, LaneKind kind, Arena arena)
     {
-        (_key, _modulus, _montgomery) = (key, tables.Modulus, new(kind, key.KeySize, scratch));
-        _x = _montgomery.NewDigits(scratch);
+        (_key, _modulus, _montgomery) = (key, tables.Modulus, new(kind, key.KeySize, arena));
+        _x = _montgomery.NewDigits(arena);
     }
 
     public void Compute(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)

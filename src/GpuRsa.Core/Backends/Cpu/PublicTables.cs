@@ -5,9 +5,9 @@ namespace GpuRsa.Backends.Cpu;
 /// <summary>A public key's modulus, made ready in every lane.</summary>
 internal sealed class PublicTables : IDisposable
 {
-    private readonly Scratch _memory = new();
+    private readonly Arena _memory = new();
 
-    public PublicTables(RsaPublicKey key, LaneKind kind, Scratch work)
+    public PublicTables(RsaPublicKey key, LaneKind kind, Arena work)
     {
         Montgomery montgomery = new(kind, key.KeySize, work);
         Modulus = montgomery.NewModuli(_memory);

@@ -8,7 +8,7 @@ namespace GpuRsa.Arithmetic.Lanes;
 /// pointer into it keeps it reachable, by disposing of it afterwards.
 /// </summary>
 /// <param name="blockSize">The least that it asks of the heap at a time.</param>
-internal sealed unsafe class Scratch(int blockSize = 0) : IDisposable
+internal sealed unsafe class Arena(int blockSize = 0) : IDisposable
 {
     private const int Alignment = 64;
     private readonly List<byte[]> _blocks = [];
