@@ -9,6 +9,8 @@ internal static class BackendChoice
 
     private static readonly Dictionary<string, Func<RsaEngineOptions, RsaEngine>> Factories = new()
     {
+        [Sequential] = RsaEngine.CreateSequential,
+        [Multicore] = RsaEngine.CreateMulticore,
     };
 
     public static Option<string> Option { get; } =
