@@ -31,7 +31,7 @@ public sealed class KeyLoadTests
         [
             .. ((Encoding[])[Encoding.UTF8, Encoding.Unicode, Encoding.BigEndianUnicode, Encoding.UTF32]).SelectMany(
                 encoding => (byte[][])[encoding.GetBytes(crlf), [.. encoding.Preamble, .. encoding.GetBytes(crlf)]]),
-            .. ((string[])[text.ReplaceLineEndings("\r"), $"\n\n{text.ReplaceLineEndings(" \n\n\t")}", crlf + '\x1A', JsonSerializer.Serialize(text), Convert.ToBase64String(Bytes(name))])
+            .. ((string[])[text.ReplaceLineEndings("\r"), $"\n\n{text.ReplaceLineEndings(" \n\n\t")}", crlf + '\x1A', $"```text\n{text}```", JsonSerializer.Serialize(text), Convert.ToBase64String(Bytes(name))])
                 .Select(Encoding.UTF8.GetBytes),
         ];
         Assert.All(saved, data => Assert.Equal(TestKeys.Parameters(Bits(name)).Modulus, RsaPublicKey.Load(data, Password).ToParameters().Modulus));
@@ -46,6 +46,7 @@ public sealed class KeyLoadTests
             $"SIGNING_KEY=\"{Pem.ReplaceLineEndings(@"\\n")}\"",
             JsonSerializer.Serialize(new { Signing = new { Key = Pem } }),
             Pem + Pem,
+            $"// The signing key\n{Text("written/public.jwk").Replace("\"RSA\"", "\"rsa\"")}",
             $"PUBLIC_KEY=\"{SshLine}\"",
             $"example.com,192.0.2.1 {SshLine}",
             $"# {other}\ncommand=\"echo {other} \\\" x\" {SshLine} {other}\n{SshLine}\nssh-ed25519 AAAAC3NzaC1lZDI1NTE5",

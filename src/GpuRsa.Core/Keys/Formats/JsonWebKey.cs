@@ -18,7 +18,9 @@ internal static class JsonWebKey
             if (root.ValueKind == JsonValueKind.Object && root.TryGetProperty("keys", out JsonElement set))
                 root = set;
             JsonElement[] keys = root.ValueKind == JsonValueKind.Array ? [.. root.EnumerateArray()] : [root];
-            return keys.Where(key => Member(key, "kty") == "RSA").Aggregate((ParsedKey?)null, (seen, key) => ParsedKey.Same(seen, ReadOne(key), "JWK set"))
+            return keys
+                .Where(key => "RSA".Equals(Member(key, "kty")?.Trim(), StringComparison.OrdinalIgnoreCase))
+                .Aggregate((ParsedKey?)null, (seen, key) => ParsedKey.Same(seen, ReadOne(key), "JWK set"))
                 ?? throw (keys is [var first, ..] && Member(first, "kty") is { } type
                     ? Refuse.NotRsa(type == "OKP" ? Member(first, "crv") ?? type : type)
                     : Refuse.NoKey());

@@ -47,7 +47,7 @@ internal static class KeyReader
         bool Has(string mark) => text.Contains(mark, StringComparison.Ordinal);
 
         // A JWK may carry a certificate, and a service account's JSON a PEM key: hence the order.
-        if (text is ['{' or '[', ..] && Has("\"kty\""))
+        if (text is ['{' or '[' or '/', ..] && Has("\"kty\""))
             return JsonWebKey.Read(text);
         if (text.StartsWith(PuttyKey.Begin, StringComparison.Ordinal))
             return PuttyKey.Read(text, password);

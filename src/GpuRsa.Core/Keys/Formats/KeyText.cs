@@ -17,11 +17,13 @@ internal static partial class KeyText
         _ => Encoding.UTF8,
     }).GetString(data);
 
-    /// <summary>One kind of line end and of space, nothing invisible, and no quotes round the whole.</summary>
+    /// <summary>One kind of line end and of space, nothing invisible, and no quotes or Markdown fence round the whole.</summary>
     public static string Clean(ReadOnlySpan<char> raw)
     {
         string text = raw.ToString().Replace("\r\n", "\n", StringComparison.Ordinal).Replace('\r', '\n').Replace('\u00A0', ' ');
         text = string.Concat(text.Split('\uFEFF', '\u200B', '\0', '\x1A')).Trim();
+        if (text is ['`', '`', '`', .., '`', '`', '`'] && text.Contains('\n'))
+            text = text[text.IndexOf('\n')..^3].Trim();
         return text is ['"', .., '"'] or ['\'', .., '\''] ? Unescape(text[1..^1]).Trim() : text;
     }
 
