@@ -1,9 +1,12 @@
 using System.CommandLine;
 using GpuRsa.Benchmarks.Engine;
+using GpuRsa.Benchmarks.Suites;
 
 Command[] commands =
 [
     PaddingCommand.Create(),
+    SuiteCommand.Create(),
+    PlotCommand.Create(),
 ];
 
 var root = new RootCommand("Measures GpuRsa. Every command checks the results that it times.");

@@ -72,7 +72,6 @@ internal static class TestKeys
         (BigInteger a, BigInteger b, BigInteger u, BigInteger v) = (x % modulus, modulus, 1, 0);
         while (!b.IsZero)
             (a, b, u, v) = (b, a % b, v, u - a / b * v);
-        Assert.True(a.IsOne, "The numbers share a factor.");
-        return (u + modulus) % modulus;
+        return a.IsOne ? (u + modulus) % modulus : throw new ArgumentException("The numbers share a factor.");
     }
 }
