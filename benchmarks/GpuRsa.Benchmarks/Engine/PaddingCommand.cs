@@ -10,7 +10,7 @@ namespace GpuRsa.Benchmarks.Engine;
 /// <summary>What the host's share of a batch costs, which is the most that any GPU can reach on this host.</summary>
 internal static class PaddingCommand
 {
-    private const int Bits = 2048, MessageLength = 32, Rounds = 7;
+    private const int Bits = 2048, MessageLength = 32;
 
     public static Command Create()
     {
@@ -27,7 +27,7 @@ internal static class PaddingCommand
         using RsaPrivateKey key = RsaPrivateKey.FromRSA(platform);
         using RsaEngine engine = new(new IdentityBackend(threads), new());
         using RsaBatch messages = RsaBatch.From(RandomNumberGenerator.GetBytes(count * MessageLength), MessageLength);
-        Console.WriteLine($"{count:N0} items, {threads} threads, best of {Rounds}; a new batch's memory is included, its wiping is not.");
+        Console.WriteLine($"{count:N0} items, {threads} threads, best call in a second; a new batch's memory is included, its wiping is not.");
 
         byte[] input = new byte[MessageLength + sizeof(int)], digest = new byte[SHA256.HashSizeInBytes];
         Time("SHA256.HashData, one block, one thread", count, () =>
@@ -65,7 +65,7 @@ internal static class PaddingCommand
     {
         T? result = null;
         double best = double.MaxValue;
-        for (int round = 0; round < Rounds; round++)
+        for (Stopwatch total = Stopwatch.StartNew(); total.Elapsed.TotalSeconds < 1;)
         {
             (result as IDisposable)?.Dispose();
             long start = Stopwatch.GetTimestamp();

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 
@@ -11,6 +12,7 @@ internal readonly unsafe ref struct Scratch
     private readonly void* _allocation;
     private readonly int _count, _width;
 
+    [MethodImpl(MethodImplOptions.NoInlining)] // A native call's frame would weigh on the vector loops that use the memory.
     public Scratch(int count, int width)
     {
         (_count, _width) = (count, width);
@@ -37,6 +39,7 @@ internal readonly unsafe ref struct Scratch
     /// <summary>For other threads, until disposal.</summary>
     public PinnedSpan<T> Share<T>() where T : unmanaged => new((T*)Start, _count * _width / sizeof(T));
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public void Dispose()
     {
         CryptographicOperations.ZeroMemory(Bytes);

@@ -20,6 +20,8 @@ internal static class SecretBytes
     /// <summary>The index of the first byte that is not zero, or the length if there is none.</summary>
     public static uint IndexOfNonZero(ReadOnlySpan<byte> bytes) => IndexOfFirst(bytes, 0, wanted: ~Mask.Set);
 
+    public static Mask IsZero(ReadOnlySpan<byte> bytes) => Mask.Equal(IndexOfNonZero(bytes), (uint)bytes.Length);
+
     /// <summary>Whether a = b, for equal lengths.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static Mask Equal(ReadOnlySpan<byte> a, ReadOnlySpan<byte> b)

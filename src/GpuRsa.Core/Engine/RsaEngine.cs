@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Backends;
+using GpuRsa.Buffers;
 using GpuRsa.Engine;
 using GpuRsa.Engine.Jobs;
 using GpuRsa.Engine.Serving;

@@ -57,6 +57,12 @@ public sealed class OaepPadding : EncryptionPadding
 
     internal override void Encode(Items messages, ReadOnlySpan<bool> succeeded, Rows blocks)
     {
+        using Scratch seeds = Scratch.Random(blocks.Count, _hash.Length);
+        Encode(messages, succeeded, seeds.Rows, blocks);
+    }
+
+    internal void Encode(Items messages, ReadOnlySpan<bool> succeeded, Rows seeds, Rows blocks)
+    {
         for (int i = 0; i < blocks.Count; i++)
         {
             ReadOnlySpan<byte> message = succeeded[i] ? messages[i] : [];
@@ -66,8 +72,7 @@ public sealed class OaepPadding : EncryptionPadding
             message.CopyTo(block[^message.Length..]);
         }
         HashLabels(messages.First, blocks.Columns(LabelHash));
-        using (Scratch seeds = Scratch.Random(blocks.Count, _hash.Length))
-            seeds.Rows.CopyTo(blocks.Columns(Seed));
+        seeds.CopyTo(blocks.Columns(Seed));
         _mgf1.Mask(blocks.Columns(Seed), blocks.Columns(Data));
         _mgf1.Mask(blocks.Columns(Data), blocks.Columns(Seed));
     }

@@ -1,5 +1,6 @@
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
+using GpuRsa.Diagnostics;
 using GpuRsa.Keys;
 
 namespace GpuRsa.Engine.Jobs;
@@ -80,15 +81,7 @@ internal class KeyJob(RsaPublicKey key, PrivateNumbers? secret, IItemSource inpu
     }
 
     /// <summary>Sets each status, and writes a number below the modulus to the block of each item that succeeds.</summary>
-    protected virtual void Prepare(Items items, Rows blocks, Span<bool> succeeded)
-    {
-        for (int i = 0; i < blocks.Count; i++)
-        {
-            ReadOnlySpan<byte> item = items[i];
-            // The copy is checked, since the caller's memory could change. The verdict is the item's public status.
-            succeeded[i] = item.Length == blocks.Width && item.TryCopyTo(blocks[i]) && SecretBytes.Less(blocks[i], key.ModulusBytes).IsSetVarTime();
-        }
-    }
+    protected virtual void Prepare(Items items, Rows blocks, Span<bool> succeeded) => items.ReadBlocks(key.ModulusBytes, blocks, succeeded);
 
     /// <summary>Writes the results. The block of an item that has already failed holds zeros.</summary>
     protected virtual void Finish(Items items, Rows blocks, Span<bool> succeeded) => blocks.CopyTo(Slots(items, blocks.Width));

@@ -1,5 +1,6 @@
 using System.Diagnostics;
 using System.Security.Cryptography;
+using GpuRsa.Diagnostics;
 
 namespace GpuRsa.Engine.Serving;
 

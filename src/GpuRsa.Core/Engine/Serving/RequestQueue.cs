@@ -2,6 +2,7 @@ using System.Security.Cryptography;
 using System.Threading.Channels;
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
+using GpuRsa.Diagnostics;
 using GpuRsa.Keys;
 
 namespace GpuRsa.Engine.Serving;

@@ -16,11 +16,13 @@ internal interface IHashLanes<T> where T : unmanaged, IHashLanes<T>
 
     static abstract T operator +(T a, T b);
 
-    static abstract T operator ^(T a, T b);
-
     static abstract T operator >>>(T a, int bits);
 
     static abstract T RotateRight(T a, int bits);
+
+    static abstract T Xor(T a, T b, T c);
+
+    static abstract T Majority(T a, T b, T c);
 
     /// <summary>Takes each bit from <paramref name="ifSet"/> or <paramref name="ifClear"/>.</summary>
     static abstract T Select(T bits, T ifSet, T ifClear);
@@ -45,12 +47,16 @@ internal readonly struct WideHashLanes(Vector512<uint> value) : IHashLanes<WideH
 
     public static WideHashLanes operator +(WideHashLanes a, WideHashLanes b) => new(a._value + b._value);
 
-    public static WideHashLanes operator ^(WideHashLanes a, WideHashLanes b) => new(a._value ^ b._value);
-
     public static WideHashLanes operator >>>(WideHashLanes a, int bits) => new(a._value >>> bits);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static WideHashLanes RotateRight(WideHashLanes a, int bits) => new(Avx512F.RotateRightVariable(a._value, Vector512.Create((uint)bits)));
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static WideHashLanes Xor(WideHashLanes a, WideHashLanes b, WideHashLanes c) => new(Avx512F.TernaryLogic(a._value, b._value, c._value, 0b1001_0110));
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static WideHashLanes Majority(WideHashLanes a, WideHashLanes b, WideHashLanes c) => new(Avx512F.TernaryLogic(a._value, b._value, c._value, 0b1110_1000));
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static WideHashLanes Select(WideHashLanes bits, WideHashLanes ifSet, WideHashLanes ifClear) =>
@@ -98,12 +104,16 @@ internal readonly struct PortableHashLanes(Vector<uint> value) : IHashLanes<Port
 
     public static PortableHashLanes operator +(PortableHashLanes a, PortableHashLanes b) => new(a._value + b._value);
 
-    public static PortableHashLanes operator ^(PortableHashLanes a, PortableHashLanes b) => new(a._value ^ b._value);
-
     public static PortableHashLanes operator >>>(PortableHashLanes a, int bits) => new(a._value >>> bits);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static PortableHashLanes RotateRight(PortableHashLanes a, int bits) => new(a._value >>> bits | a._value << (32 - bits));
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static PortableHashLanes Xor(PortableHashLanes a, PortableHashLanes b, PortableHashLanes c) => new(a._value ^ b._value ^ c._value);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static PortableHashLanes Majority(PortableHashLanes a, PortableHashLanes b, PortableHashLanes c) => Select(new(a._value ^ b._value), c, b);
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static PortableHashLanes Select(PortableHashLanes bits, PortableHashLanes ifSet, PortableHashLanes ifClear) =>

@@ -13,7 +13,7 @@ internal static class Sha256Lanes
     private const int BlockLength = 64, DigestLength = 32, CounterLength = 4, Tile = 16;
 
     // In the time that the framework takes for one block: one of its calls, and one block in every lane.
-    private const int CallCost = 5, StepCost = 10;
+    private const int CallCost = 8, StepCost = 10;
 
     private static int LaneCount => WideHashLanes.IsSupported ? WideHashLanes.Count : PortableHashLanes.Count;
 

@@ -66,16 +66,16 @@ internal static class Sha256Rounds<T> where T : unmanaged, IHashLanes<T>
         {
             T early = w[i - 15], late = w[i - 2];
             w[i] = w[i - 16] + w[i - 7]
-                + (T.RotateRight(early, 7) ^ T.RotateRight(early, 18) ^ (early >>> 3))
-                + (T.RotateRight(late, 17) ^ T.RotateRight(late, 19) ^ (late >>> 10));
+                + T.Xor(T.RotateRight(early, 7), T.RotateRight(early, 18), early >>> 3)
+                + T.Xor(T.RotateRight(late, 17), T.RotateRight(late, 19), late >>> 10);
         }
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private static void Round(T a, T b, T c, ref T d, T e, T f, T g, ref T h, T word)
     {
-        T sum = h + word + T.Select(e, f, g) + (T.RotateRight(e, 6) ^ T.RotateRight(e, 11) ^ T.RotateRight(e, 25));
+        T sum = h + word + T.Select(e, f, g) + T.Xor(T.RotateRight(e, 6), T.RotateRight(e, 11), T.RotateRight(e, 25));
         d += sum;
-        h = sum + T.Select(a ^ b, c, b) + (T.RotateRight(a, 2) ^ T.RotateRight(a, 13) ^ T.RotateRight(a, 22));
+        h = sum + T.Majority(a, b, c) + T.Xor(T.RotateRight(a, 2), T.RotateRight(a, 13), T.RotateRight(a, 22));
     }
 }

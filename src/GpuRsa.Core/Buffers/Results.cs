@@ -1,6 +1,6 @@
 using System.Security.Cryptography;
 
-namespace GpuRsa.Engine.Jobs;
+namespace GpuRsa.Buffers;
 
 /// <summary>Where a job writes: a slot and a status for each item, and a length too if it decrypts.</summary>
 internal readonly ref struct Results(Span<byte> slots, Span<bool> succeeded, Span<int> lengths = default)

@@ -1,7 +1,7 @@
 using System.Diagnostics.Metrics;
 using GpuRsa.Buffers;
 
-namespace GpuRsa.Engine;
+namespace GpuRsa.Diagnostics;
 
 /// <summary>The instruments of the meter "GpuRsa". None counts failed items, since that would be a padding oracle.</summary>
 internal static class EngineMetrics

@@ -1,6 +1,5 @@
 using System.Security.Cryptography;
 using GpuRsa.Buffers;
-using GpuRsa.Engine.Jobs;
 using GpuRsa.Keys;
 
 namespace GpuRsa;
@@ -23,7 +22,13 @@ public sealed class RsaBatch : IDisposable, IItemSource
     internal RsaBatch(int count, int slotWidth, bool variableLengths = false)
         : this(count, (long)count * slotWidth) => (_slotWidth, _lengths) = (slotWidth, variableLengths ? new int[count] : null);
 
-    private RsaBatch(int[] ends, int[] lengths, long size) : this(ends.Length, size) => (_ends, _lengths) = (ends, lengths);
+    /// <summary>Likewise, with a slot of each length.</summary>
+    internal RsaBatch(int[] lengths) : this(lengths.Length, lengths.Sum(length => (long)length))
+    {
+        (_ends, _lengths) = (new int[lengths.Length], lengths);
+        for (int i = 0, end = 0; i < lengths.Length; i++)
+            _ends[i] = end += lengths[i];
+    }
 
     private RsaBatch(int count, long size)
     {
@@ -44,25 +49,18 @@ public sealed class RsaBatch : IDisposable, IItemSource
 
     /// <summary>An item's bytes, which turn to zeros when the batch is disposed of.</summary>
     /// <exception cref="CryptographicException">The item failed.</exception>
-    public ReadOnlySpan<byte> this[int index] => Succeeded(index) ? Read(index) : throw new CryptographicException($"Item {index} of the batch failed.");
+    public ReadOnlySpan<byte> this[int index] => Succeeded(index) ? Slot(index) : throw new CryptographicException($"Item {index} of the batch failed.");
 
     /// <summary>Copies items of any lengths.</summary>
     public static RsaBatch From(IEnumerable<byte[]> items)
     {
         ArgumentNullException.ThrowIfNull(items);
         byte[][] all = [.. items];
-        int[] ends = new int[all.Length], lengths = new int[all.Length];
-        long size = 0;
-        for (int i = 0; i < all.Length; i++)
-        {
-            lengths[i] = all[i]?.Length ?? throw new ArgumentException($"Item {i} is null.", nameof(items));
-            ends[i] = (int)(size += lengths[i]);
-        }
-        RsaBatch batch = new(ends, lengths, size);
+        RsaBatch batch = new([.. all.Select((item, i) => item?.Length ?? throw new ArgumentException($"Item {i} is null.", nameof(items)))]);
         batch.InParts(all.Length, (first, end) =>
         {
             for (int i = first; i < end; i++)
-                all[i].CopyTo(batch._bytes, ends[i] - lengths[i]);
+                all[i].CopyTo(batch.Slot(i));
         });
         batch._succeeded.AsSpan().Fill(true);
         return batch;
@@ -98,11 +96,24 @@ public sealed class RsaBatch : IDisposable, IItemSource
 
     bool IItemSource.TryRead(int index, out ReadOnlySpan<byte> item)
     {
-        item = _succeeded[index] ? Read(index) : [];
+        item = _succeeded[index] ? Slot(index) : [];
         return _succeeded[index];
     }
 
-    private ReadOnlySpan<byte> Read(int index)
+    /// <summary>Fails and wipes the other items. Like the two methods below, only for a batch that no caller has seen yet.</summary>
+    internal void KeepOnly(ReadOnlySpan<bool> kept)
+    {
+        for (int i = 0; i < Count; i++)
+        {
+            if (!(_succeeded[i] &= kept[i]))
+                Slot(i).Clear();
+        }
+    }
+
+    /// <summary>For a batch whose slots have one width.</summary>
+    internal Rows Slots(int first, int count) => new(_bytes.AsSpan(first * _slotWidth), count, _slotWidth);
+
+    internal Span<byte> Slot(int index)
     {
         int end = _ends?[index] ?? (index + 1) * _slotWidth, length = _lengths?[index] ?? _slotWidth;
         return _bytes.AsSpan(end - length, length);

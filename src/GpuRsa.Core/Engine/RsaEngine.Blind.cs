@@ -1,0 +1,88 @@
+using System.Security.Cryptography;
+using GpuRsa.Blinding;
+using GpuRsa.Engine.Jobs;
+using GpuRsa.Keys;
+
+namespace GpuRsa;
+
+public sealed partial class RsaEngine
+{
+    /// <summary>The client's first step in RFC 9474: prepares each message and hides it from the signer.</summary>
+    /// <exception cref="CryptographicException">The key is weak, or is no true RSA key.</exception>
+    public BlindedBatch Blind(BlindPublicKey key, RsaBatch messages, CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        ArgumentNullException.ThrowIfNull(messages);
+        ThrowIfWeak(key.Key);
+        using Lifetime.Lease lease = messages.Lifetime.Enter();
+        BlindClient client = new(key, Backend.Threads, cancellationToken);
+        RsaBatch? prepared = null, factors = null;
+        try
+        {
+            using RsaBatch salts = client.DrawSalts(messages.Count);
+            prepared = client.Prepare(messages);
+            factors = client.DrawFactors(messages.Count);
+            return BlindCore(key, prepared, salts, factors, cancellationToken);
+        }
+        catch
+        {
+            prepared?.Dispose();
+            factors?.Dispose();
+            throw;
+        }
+    }
+
+    /// <summary>The signer's step in RFC 9474. An item fails unless it is one block long and below the modulus.</summary>
+    /// <exception cref="CryptographicException">The key is weak.</exception>
+    public RsaBatch SignBlinded(BlindSigningKey key, RsaBatch blindedMessages, CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        ArgumentNullException.ThrowIfNull(blindedMessages);
+        ThrowIfWeak(key.PublicKey.Key);
+        using Lifetime.Lease lease = blindedMessages.Lifetime.Enter();
+        return RunToBlocks(new(key.PublicKey.Key, key.Numbers, blindedMessages), key.PublicKey.Key, cancellationToken);
+    }
+
+    /// <summary>
+    /// The client's last step in RFC 9474: turns the signer's answers into PSS signatures of
+    /// <see cref="BlindedBatch.PreparedMessages"/>. One that does not verify fails.
+    /// </summary>
+    public RsaBatch FinalizeBlinded(BlindedBatch blinded, RsaBatch blindSignatures, CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(blinded);
+        ArgumentNullException.ThrowIfNull(blindSignatures);
+        if (blindSignatures.Count != blinded.Inverses.Count)
+            throw new ArgumentException($"There are {blindSignatures.Count} signatures for {blinded.Inverses.Count} items.", nameof(blindSignatures));
+        using Lifetime.Lease inversesLease = blinded.Inverses.Lifetime.Enter(), signaturesLease = blindSignatures.Lifetime.Enter();
+        RsaBatch signatures = new BlindClient(blinded.Key, Backend.Threads, cancellationToken).Unblind(blindSignatures, blinded.Inverses);
+        try
+        {
+            signatures.KeepOnly(VerifyFinalized(blinded.Key, blinded.PreparedMessages, signatures, cancellationToken));
+            return signatures;
+        }
+        catch
+        {
+            signatures.Dispose();
+            throw;
+        }
+    }
+
+    /// <summary>Tells for each prepared message whether the finalized signature at its index is valid under the key's variant.</summary>
+    public bool[] VerifyFinalized(BlindPublicKey key, RsaBatch preparedMessages, RsaBatch signatures, CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(key);
+        ArgumentNullException.ThrowIfNull(preparedMessages);
+        bool[] valid = Verify(key.Key, preparedMessages, signatures, new SignatureScheme(BlindPublicKey.Hash, key.Padding, IsPrehashed: false), cancellationToken);
+        for (int i = 0; i < valid.Length; i++) // A client can have anything signed, and callers will cut the prefix off.
+            valid[i] = valid[i] && preparedMessages[i].Length >= key.PrefixLength;
+        return valid;
+    }
+
+    /// <summary>Blinds with the given randomness. The result owns <paramref name="prepared"/> and <paramref name="factors"/>.</summary>
+    internal BlindedBatch BlindCore(BlindPublicKey key, RsaBatch prepared, RsaBatch salts, RsaBatch factors, CancellationToken cancellation)
+    {
+        RsaBatch blinded = RunToBlocks(new(key.Key, null, factors), key.Key, cancellation);
+        new BlindClient(key, Backend.Threads, cancellation).Blind(prepared, salts, factors, blinded);
+        return new(key, prepared, blinded, factors);
+    }
+}

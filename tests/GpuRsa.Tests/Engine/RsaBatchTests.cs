@@ -1,0 +1,45 @@
+using System.Security.Cryptography;
+using GpuRsa.Tests.Keys;
+
+namespace GpuRsa.Tests.Engine;
+
+public sealed class RsaBatchTests
+{
+    [Theory, InlineData(3), InlineData(5001)]
+    public void ItemsAreCopiedAndThenWiped(int count)
+    {
+        byte[] bytes = new Random(count).Bytes(count * 1000);
+        foreach (RsaBatch batch in (RsaBatch[])[RsaBatch.From(bytes, 1000), RsaBatch.From(bytes.Chunk(1000))])
+        {
+            Assert.Equal(count, batch.Count);
+            for (int i = 0; i < count; i++)
+                Assert.True(batch[i].SequenceEqual(bytes.AsSpan(i * 1000, 1000)));
+            batch.Dispose();
+            Assert.False(batch.Results.Slots.ContainsAnyExcept((byte)0));
+            Assert.Throws<ObjectDisposedException>(() => batch[0].Length);
+        }
+    }
+
+    [Fact]
+    public void RejectedBlockLeavesNothingInTheBatch()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1024);
+        using RsaBatch ciphertexts = TestEngines.Sequential.Encrypt(key.PublicKey, RsaBatch.From([[1, 2, 3]]), RSAEncryptionPadding.OaepSHA256);
+        using RsaBatch plaintexts = TestEngines.Sequential.Decrypt(key, ciphertexts, new OaepPadding(HashAlgorithmName.SHA256, label: "other"u8));
+        Assert.Throws<CryptographicException>(() => plaintexts[0].Length);
+        Assert.False(plaintexts.Results.Slots.ContainsAnyExcept((byte)0));
+        Assert.Equal(0, plaintexts.Results.Lengths[0]);
+    }
+
+    [Fact]
+    public void MisuseThrows()
+    {
+        Assert.Throws<ArgumentException>(() => RsaBatch.From(new byte[5], 2));
+        Assert.Throws<ArgumentOutOfRangeException>(() => RsaBatch.From([], 0));
+        Assert.Throws<ArgumentException>(() => RsaBatch.From([[1], null]));
+        Assert.Contains("2 GB", Assert.Throws<ArgumentException>(() => RsaBatch.From(Enumerable.Repeat(new byte[1 << 20], 2048))).Message);
+        using RsaBatch batch = RsaBatch.From([[1]]);
+        Assert.Throws<ArgumentOutOfRangeException>(() => batch.Succeeded(1));
+        Assert.Throws<ArgumentOutOfRangeException>(() => batch[-1].Length);
+    }
+}

@@ -1,0 +1,76 @@
+using System.Security.Cryptography;
+using GpuRsa.Tests.Keys;
+
+namespace GpuRsa.Tests.Engine;
+
+public sealed class SequentialSignatures() : SignatureSuite(TestEngines.Sequential);
+
+public sealed class MulticoreSignatures() : SignatureSuite(TestEngines.Multicore);
+
+/// <summary>Signatures against the platform's RSA. The engine must take weak keys.</summary>
+public abstract class SignatureSuite(RsaEngine engine)
+{
+    private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
+    private readonly Random _random = new(2);
+
+    [Theory]
+    [InlineData(2048, "SHA256"), InlineData(2047, "SHA512"), InlineData(1025, "SHA256"), InlineData(1024, "SHA384"), InlineData(512, "SHA1")]
+    [InlineData(1024, "SHA3-256"), InlineData(1024, "SHA3-384"), InlineData(2048, "SHA3-512")]
+    public void SignaturesCrossWithThePlatform(int bits, string hashName)
+    {
+        Assert.SkipWhen(hashName.StartsWith("SHA3-", StringComparison.Ordinal) && !SHA3_256.IsSupported, "This platform has no SHA-3.");
+        using RSA platform = TestKeys.Platform(bits);
+        using RsaPrivateKey key = TestKeys.Create(bits);
+        HashAlgorithmName hash = new(hashName);
+        byte[][] messages = [.. Enumerable.Range(0, bits > 1025 ? 20 : 70).Select(i => _random.Bytes(3 * i))];
+        using RsaBatch data = RsaBatch.From(messages), hashes = RsaBatch.From(messages.Select(message => CryptographicOperations.HashData(hash, message)));
+        foreach (RSASignaturePadding padding in (RSASignaturePadding[])[RSASignaturePadding.Pkcs1, RSASignaturePadding.Pss])
+        {
+            Assert.All(engine.SignData(key, data, hash, padding).Take(), (signature, i) => Assert.True(platform.VerifyData(messages[i], signature!, hash, padding)));
+            Assert.All(engine.SignHash(key, hashes, hash, padding).Take(), (signature, i) => Assert.True(platform.VerifyData(messages[i], signature!, hash, padding)));
+
+            // Every third signature is another message's.
+            using RsaBatch theirs = RsaBatch.From(messages.Select((message, i) => platform.SignData(i % 3 == 1 ? messages[i - 1] : message, hash, padding)));
+            bool[] expected = [.. messages.Select((_, i) => i % 3 != 1)];
+            Assert.Equal(expected, engine.VerifyData(key.PublicKey, data, theirs, hash, padding));
+            Assert.Equal(expected, engine.VerifyHash(key.PublicKey, hashes, theirs, hash, padding));
+        }
+    }
+
+    [Fact]
+    public void SignatureMustBeFullLengthAndBelowTheModulus()
+    {
+        using RSA platform = TestKeys.Platform(1025);
+        using RsaPrivateKey key = TestKeys.Create(1025);
+        (byte[] message, byte[] signature) = Enumerable.Range(0, 100)
+            .Select(i => (new[] { (byte)i }, platform.SignData([(byte)i], Sha256, RSASignaturePadding.Pkcs1))).First(pair => pair.Item2[0] == 0);
+        byte[] plusModulus = TestKeys.Bytes(TestKeys.Number(signature) + key.PublicKey.Modulus, 129);
+        using RsaBatch signatures = RsaBatch.From([signature, signature[1..], [0, .. signature], plusModulus, []]);
+        Assert.Equal([true, false, false, false, false], engine.VerifyData(key.PublicKey, RsaBatch.From(Enumerable.Repeat(message, 5)), signatures, Sha256, RSASignaturePadding.Pkcs1));
+    }
+
+    [Fact]
+    public void HashOfTheWrongLengthFailsOnlyItsOwnItem()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1024);
+        using RsaBatch hashes = RsaBatch.From([new byte[31], new byte[32], new byte[33], []]);
+        byte[]?[] signatures = engine.SignHash(key, hashes, Sha256, RSASignaturePadding.Pss).Take();
+        Assert.Equal([false, true, false, false], signatures.Select(signature => signature is not null));
+        Assert.Equal([false, true, false, false], engine.VerifyHash(key.PublicKey, hashes, RsaBatch.From(Enumerable.Repeat(signatures[1], 4)), Sha256, RSASignaturePadding.Pss));
+    }
+
+    [Fact]
+    public void SaltLengthIsEnforcedUnlessAnyIsAllowed()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1024);
+        int[] lengths = [0, 20, 20, 32, 94, 1];
+        using RsaBatch messages = RsaBatch.From(new byte[lengths.Length], 1);
+        using RsaBatch signatures = RsaBatch.From(lengths.Select(length => engine.SignData(key, RsaBatch.From([[0]]), Sha256, new PssPadding(length)).Take()[0]));
+        foreach (int expected in lengths)
+            Assert.Equal(lengths.Select(length => length == expected), engine.VerifyData(key.PublicKey, messages, signatures, Sha256, new PssPadding(expected)));
+        Assert.DoesNotContain(false, engine.VerifyData(key.PublicKey, messages, signatures, Sha256, new PssPadding(PssPadding.AnySaltLength)));
+        Assert.DoesNotContain(true, engine.VerifyData(key.PublicKey, messages, signatures, Sha256, new PssPadding(95)));
+        Assert.Throws<CryptographicException>(() => engine.SignData(key, messages, Sha256, new PssPadding(95)));
+        Assert.Equal(lengths.Length, engine.SignData(key, messages, Sha256, RSASignaturePadding.Pss).Take().Select(Convert.ToHexString).Distinct().Count());
+    }
+}

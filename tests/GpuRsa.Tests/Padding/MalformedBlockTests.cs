@@ -1,0 +1,80 @@
+using System.Numerics;
+using System.Security.Cryptography;
+using GpuRsa.Tests.Engine;
+using GpuRsa.Tests.Keys;
+
+namespace GpuRsa.Tests.Padding;
+
+/// <summary>Blocks built here from RFC 8017, each wrong in one way, so that every check of a padding has an item that only it rejects.</summary>
+public sealed class MalformedBlockTests
+{
+    private static readonly RsaEngine Engine = TestEngines.Sequential;
+    private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
+
+    [Fact]
+    public void OaepChecksEveryByteOfItsFrame()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1024);
+        byte[] label = SHA256.HashData([]), data = [.. label, .. new byte[59], 1, 0, 1, 2];
+        byte[][] bad =
+        [
+            Oaep(1, data), Oaep(0, [.. label, .. new byte[63]]),
+            .. Enumerable.Range(0, 32 + 59 + 1).Select(at => Oaep(0, data.Flipped(at, 2))),
+        ];
+        byte[]?[] messages = Engine.Decrypt(key, Encrypt(key, [Oaep(0, data), .. bad]), RSAEncryptionPadding.OaepSHA256).Take();
+        Assert.Equal([[0, 1, 2], .. new byte[bad.Length][]], messages);
+    }
+
+    [Fact]
+    public void BadPkcs1BlockDecryptsToOtherBytesEveryTimeTheSame()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1024);
+        byte[] good = [0, 2, .. Enumerable.Repeat((byte)9, 8), 0, .. Enumerable.Repeat((byte)7, 117)];
+        byte[][] bad = [good.Flipped(0), good.Flipped(1), good.Flipped(1, 3), good.Flipped(10), good.Flipped(2, 9), good.Flipped(9, 9)];
+        using RsaBatch ciphertexts = Encrypt(key, [good, .. bad]);
+        byte[][] messages = Engine.Decrypt(key, ciphertexts, EncryptionPadding.Pkcs1ImplicitRejection).Take();
+        Assert.Equal(good[11..], messages[0]);
+        Assert.All(messages[1..], message => Assert.True(message.Length <= 117 && !message.AsSpan().EndsWith<byte>([7, 7])));
+        Assert.Equal(messages.Length, messages.Select(Convert.ToHexString).Distinct().Count());
+        Assert.Equal(messages, Engine.Decrypt(key, ciphertexts, EncryptionPadding.Pkcs1ImplicitRejection).Take());
+
+        // What anyone can see to be wrong is an error, as in OpenSSL.
+        using RsaBatch plainlyWrong = RsaBatch.From([new byte[127], new byte[129], TestKeys.Parameters(1024).Modulus]);
+        Assert.Equal([null, null, null], Engine.Decrypt(key, plainlyWrong, EncryptionPadding.Pkcs1ImplicitRejection).Take());
+    }
+
+    [Theory, InlineData(1024, false), InlineData(1024, true), InlineData(1025, true)]
+    public void SignatureWithAnyByteOfItsBlockChangedIsInvalid(int bits, bool pss)
+    {
+        using RsaPrivateKey key = TestKeys.Create(bits);
+        using RSA platform = TestKeys.Platform(bits);
+        RSASignaturePadding padding = pss ? RSASignaturePadding.Pss : RSASignaturePadding.Pkcs1;
+        (BigInteger n, int length) = (key.PublicKey.Modulus, key.PublicKey.BlockSize);
+        BigInteger top = BigInteger.One << (bits - 1);
+        // The bit above a PSS encoding is set too, which takes a block that then stays below the modulus.
+        BigInteger number = Enumerable.Range(0, 1000)
+            .Select(_ => BigInteger.ModPow(TestKeys.Number(platform.SignData([1], Sha256, padding)), 65537, n)).First(x => x + top < n);
+        byte[] good = TestKeys.Bytes(number, length);
+        byte[][] blocks = [good, TestKeys.Bytes(number + top, length), .. Enumerable.Range(0, length).SelectMany(at => (byte[][])[good.Flipped(at), good.Flipped(at, 2)])];
+
+        byte[] signatures = [.. blocks.SelectMany(block => block)];
+        Engine.ApplyPrivate(key, signatures, signatures, new bool[blocks.Length]);
+        foreach (SignaturePadding verifier in (SignaturePadding[])[padding, pss ? new PssPadding(PssPadding.AnySaltLength) : padding])
+        {
+            bool[] valid = Engine.VerifyData(key.PublicKey, RsaBatch.From(blocks.Select(_ => new byte[] { 1 })), RsaBatch.From(signatures, length), Sha256, verifier);
+            Assert.Equal([true, .. new bool[blocks.Length - 1]], valid);
+        }
+    }
+
+    private static RsaBatch Encrypt(RsaPrivateKey key, byte[][] blocks) =>
+        RsaBatch.From(blocks.Select(block => TestKeys.Bytes(BigInteger.ModPow(TestKeys.Number(block), 65537, key.PublicKey.Modulus), block.Length)));
+
+    private static byte[] Oaep(byte first, byte[] data)
+    {
+        byte[] seed = SHA256.HashData(data), masked = Mask(seed, data);
+        return [first, .. Mask(masked, seed), .. masked];
+    }
+
+    private static byte[] Mask(byte[] seed, byte[] target) =>
+        [.. target.Zip(Enumerable.Range(0, 8).SelectMany(counter => SHA256.HashData([.. seed, 0, 0, 0, (byte)counter])), (a, b) => (byte)(a ^ b))];
+}
