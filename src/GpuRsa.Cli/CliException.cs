@@ -41,9 +41,21 @@ internal sealed class CliException(string cause, string hint, int exitCode = Cli
         IOException { HResult: 28 or unchecked((int)0x80070070) } => ("the disk is full", "free some space or write elsewhere"),
         IOException { HResult: 32 } => ("the output pipe was closed", "check the command that reads it"),
         IOException => (Clause(error.Message), "check the path and its disk"),
+        EncryptedFileException refusal => (Clause(error.Message), NextStep(refusal.Problem)),
+        PlatformNotSupportedException => (Clause(error.Message), "use another system"),
         CryptographicException => (Clause(error.Message), "check the key and the input"),
         ArgumentException => (Clause(error.Message), "check the arguments against --help"),
         OutOfMemoryException => ("there is not enough memory", "close other programs or raise the limit"),
         _ => ($"unexpected {error.GetType().Name}: {Clause(error.Message)}", "please report this as a bug"),
+    };
+
+    private static string NextStep(EncryptedFileProblem problem) => problem switch
+    {
+        EncryptedFileProblem.WrongKey => "pass the right private key with -i",
+        EncryptedFileProblem.NotEncrypted => "check that this is the right file",
+        EncryptedFileProblem.ConvertedAsText => "write files with -o rather than >, and copy them as binary",
+        EncryptedFileProblem.Unsupported => "see docs/file-formats.md",
+        EncryptedFileProblem.PastLimit => "use fewer recipients",
+        _ => "get another copy of it",
     };
 }

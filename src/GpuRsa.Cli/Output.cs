@@ -43,7 +43,7 @@ internal sealed class Output : IDisposable
         }
     }
 
-    public void Commit() => _file?.Commit();
+    public void Commit(bool flushToDisk = false) => _file?.Commit(flushToDisk);
 
     public void Dispose() => _file?.Dispose();
 

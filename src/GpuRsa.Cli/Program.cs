@@ -9,6 +9,12 @@ internal static class Program
     private static Command[] Commands() =>
     [
         KeyCommand.Create(),
+        EncryptCommand.Create(),
+        DecryptCommand.Create(),
+        RewrapCommand.Create(),
+        SignCommand.Create(),
+        VerifyCommand.Create(),
+        CompareCommand.Create(),
     ];
 
     private static int Main(string[] args)

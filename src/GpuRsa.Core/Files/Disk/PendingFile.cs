@@ -57,9 +57,9 @@ public sealed class PendingFile : IDisposable
     /// <param name="path">Where the file is to appear.</param>
     /// <param name="overwrite">Whether an existing file is replaced.</param>
     /// <param name="ownerOnly">Whether the file is readable by its owner alone, from its first byte on.</param>
-    /// <param name="cancellation">Deletes the unfinished file at once, even while its writer is blocked.</param>
+    /// <param name="cancellationToken">Deletes the unfinished file at once, even while its writer is blocked.</param>
     /// <exception cref="IOException">The path names a folder, or a file that may not be replaced, or cannot be written.</exception>
-    public static PendingFile Create(string path, bool overwrite = false, bool ownerOnly = false, CancellationToken cancellation = default)
+    public static PendingFile Create(string path, bool overwrite = false, bool ownerOnly = false, CancellationToken cancellationToken = default)
     {
         string target = Entries.RealPath(path);
         return Entries.KindOf(target) switch
@@ -67,12 +67,12 @@ public sealed class PendingFile : IDisposable
             EntryKind.Special or EntryKind.Link => new(new FileStream(target, FileMode.Open, FileAccess.Write, FileShare.ReadWrite, bufferSize: 0)),
             EntryKind.Folder => throw new IOException($"'{path}' is a folder."),
             EntryKind.File when !overwrite => throw new IOException($"'{path}' already exists.", AlreadyExists),
-            _ => new(target, overwrite, ownerOnly, cancellation),
+            _ => new(target, overwrite, ownerOnly, cancellationToken),
         };
     }
 
     /// <summary>The code that the framework's own exception has for an existing file.</summary>
-    private static int AlreadyExists => OperatingSystem.IsWindows() ? unchecked((int)0x80070050) : 17;
+    internal static int AlreadyExists => OperatingSystem.IsWindows() ? unchecked((int)0x80070050) : 17;
 
     /// <summary>Whether a file created at <paramref name="path"/> would replace <paramref name="other"/>, through whatever links.</summary>
     public static bool WouldReplace(string path, string other)
@@ -82,9 +82,10 @@ public sealed class PendingFile : IDisposable
     }
 
     /// <summary>Gives the file its name. One that replaces another is flushed to disk first, so that a crash cannot lose both.</summary>
-    public void Commit()
+    /// <param name="flushToDisk">Flushes a new file too.</param>
+    public void Commit(bool flushToDisk = false)
     {
-        if (_overwrite && Entries.KindOf(_target) != EntryKind.Missing)
+        if (_temporary is not null && (flushToDisk || (_overwrite && Entries.KindOf(_target) != EntryKind.Missing)))
             _stream.Flush(flushToDisk: true);
         lock (_gate)
         {
@@ -103,6 +104,13 @@ public sealed class PendingFile : IDisposable
         Discard();
         _registration.Dispose();
         _stream.Dispose();
+    }
+
+    /// <summary>Takes the owner and permissions of the file that this one will replace.</summary>
+    internal void InheritAccess()
+    {
+        if (!OperatingSystem.IsWindows())
+            Unix.CopyAccess(_target, _stream.SafeFileHandle);
     }
 
     internal static bool IsTemporaryName(ReadOnlySpan<char> name) =>

@@ -1,21 +1,24 @@
-using System.Runtime.InteropServices;
-
 namespace GpuRsa.Files.Disk;
 
 internal enum EntryKind { Missing, File, Folder, Link, Special }
 
 /// <summary>Says what a path names, without following a link or opening anything: opening a named pipe would block.</summary>
-internal static partial class Entries
+internal static class Entries
 {
-    public static unsafe EntryKind KindOf(string path)
+    private static readonly StringComparison NameComparison =
+        OperatingSystem.IsWindows() || OperatingSystem.IsMacOS() ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal;
+
+    public static StringComparer NameComparer => StringComparer.FromComparison(NameComparison);
+
+    public static EntryKind KindOf(string path) => KindOf(path, out _);
+
+    public static EntryKind KindOf(string path, out long length)
     {
         if (OperatingSystem.IsWindows())
-            return KindOnWindows(path);
-
-        // The framework does not tell a device or a pipe from a file. Its native layer does, in one layout on every Unix:
-        // a structure of about 120 bytes whose second field is the mode.
-        int* status = stackalloc int[128];
-        return LStat(path, status) != 0 ? EntryKind.Missing : (status[1] & 0xF000) switch
+            return KindOnWindows(path, out length);
+        bool exists = Unix.LStat(path, out Unix.Status status) == 0;
+        length = exists ? status.Length : 0;
+        return !exists ? EntryKind.Missing : (status.Mode & 0xF000) switch
         {
             0x8000 => EntryKind.File,
             0x4000 => EntryKind.Folder,
@@ -30,8 +33,7 @@ internal static partial class Entries
     /// <summary>Whether one real path is the other, or lies inside it.</summary>
     public static bool IsWithin(string path, string folder) =>
         (path + Path.DirectorySeparatorChar).StartsWith(
-            Path.EndsInDirectorySeparator(folder) ? folder : folder + Path.DirectorySeparatorChar,
-            OperatingSystem.IsWindows() || OperatingSystem.IsMacOS() ? StringComparison.OrdinalIgnoreCase : StringComparison.Ordinal);
+            Path.EndsInDirectorySeparator(folder) ? folder : folder + Path.DirectorySeparatorChar, NameComparison);
 
     private static string RealPath(string path, int linksLeft)
     {
@@ -48,17 +50,16 @@ internal static partial class Entries
         return linksLeft > 0 ? RealPath(Path.Combine(parent, target), linksLeft - 1) : throw new IOException($"The links at '{path}' form a loop.");
     }
 
-    private static EntryKind KindOnWindows(string path)
+    private static EntryKind KindOnWindows(string path, out long length)
     {
+        length = 0;
         if (path.StartsWith(@"\\.\", StringComparison.Ordinal))
             return EntryKind.Special;
         var entry = new FileInfo(path);
+        length = entry.Exists ? entry.Length : 0;
         return (int)entry.Attributes == -1 ? EntryKind.Missing
             : entry.Attributes.HasFlag(FileAttributes.ReparsePoint) && entry.LinkTarget is not null ? EntryKind.Link
             : entry.Attributes.HasFlag(FileAttributes.Directory) ? EntryKind.Folder
             : EntryKind.File;
     }
-
-    [LibraryImport("libSystem.Native", EntryPoint = "SystemNative_LStat", StringMarshalling = StringMarshalling.Utf8)]
-    private static unsafe partial int LStat(string path, int* status);
 }

@@ -1,0 +1,121 @@
+using System.CommandLine;
+using System.Diagnostics;
+using System.Security.Cryptography;
+using GpuRsa.Cli.Terminal;
+
+namespace GpuRsa.Cli.Commands;
+
+/// <summary>gpursa compare: one file's round trip through the blocks scheme on every back end.</summary>
+internal static class CompareCommand
+{
+    private const int MinBits = 768, MaxBits = 16384;
+
+    /// <summary>A short round trip is repeated for this long, and its best times count.</summary>
+    private static readonly TimeSpan MinDuration = TimeSpan.FromSeconds(1);
+
+    private static readonly Argument<string?> Source = new("FILE") { Description = "The file to take through RSA.", Arity = ArgumentArity.ExactlyOne };
+    private static readonly Option<int> Bits = new("--bits") { HelpName = "N", Description = "The size of the key that is made for this run.", DefaultValueFactory = _ => 2048 };
+
+    public static Command Create()
+    {
+        var command = new CliCommand("compare", "Encrypt and decrypt a file on every back end, check the result, and print the speed-ups.",
+            "gpursa compare README.md",
+            "gpursa compare photo.jpg --bits 4096")
+        {
+            Source, Bits, SharedOptions.AllowWeakKey,
+        };
+        command.SetAction(Run);
+        return command;
+    }
+
+    private static int Run(ParseResult parsed)
+    {
+        (Input input, int bits, bool allowWeak) = (new(parsed, Source), parsed.GetValue(Bits), parsed.GetValue(SharedOptions.AllowWeakKey));
+        if (bits is < MinBits or > MaxBits)
+            throw CliException.Usage($"the blocks scheme takes no {bits}-bit key", $"give --bits from {MinBits} to {MaxBits}");
+        KeyOptions.ThrowIfWeak(parsed, bits);
+        return input.Attempt("compare", () =>
+        {
+            using Stream? source = input.IsFolder ? null : input.Open();
+            if (source is not { CanSeek: true })
+                throw CliException.Usage($"{input.Name} is not a regular file", "name a file, since it is read once for each back end");
+            Compare(input, source, bits, new() { AllowWeakKeys = allowWeak });
+            return ExitCode.Done;
+        });
+    }
+
+    private static void Compare(Input input, Stream source, int bits, RsaEngineOptions options)
+    {
+        using RsaEngine maker = RsaEngine.CreateMulticore(options);
+        using RsaPrivateKey key = RsaPrivateKey.Generate(bits, maker, Interruption.Token);
+        int width = new OaepPadding(HashAlgorithmName.SHA256).GetMaxMessageLength(key.PublicKey);
+        long blocks = Math.Max(1, (source.Length + width - 1) / width);
+        Messages.Print($"{input.Name}: {ProgressBar.Size(source.Length)} in {Messages.Count(blocks, "block")} of RSA-{bits} with OAEP");
+        Messages.Print("");
+        Messages.Print($"{"",-10} {"encrypt",10} {"",11} {"",9} {"decrypt",12}");
+        Messages.Print($"{"back end",-10} {"time",10} {"blocks/s",11} {"speed-up",9} {"time",12} {"blocks/s",11} {"speed-up",9}");
+
+        (TimeSpan Encrypt, TimeSpan Decrypt)? sequential = null;
+        List<string> descriptions = [];
+        foreach ((string name, RsaEngine engine) in EngineChoice.CreateEach(options))
+        {
+            using (engine)
+            {
+                (TimeSpan encrypt, TimeSpan decrypt) = Measure(engine, key, source);
+                sequential ??= (encrypt, decrypt);
+                Messages.Print($"{name,-10} {Columns(encrypt, sequential.Value.Encrypt, blocks)}   {Columns(decrypt, sequential.Value.Decrypt, blocks)}");
+                descriptions.Add($"{name}: {engine.Description}");
+            }
+        }
+        Messages.Print("");
+        descriptions.ForEach(Messages.Print);
+        Messages.Print("Every round trip gave back the identical file.");
+    }
+
+    private static string Columns(TimeSpan time, TimeSpan sequential, long blocks) =>
+        $"{(time.TotalSeconds < 1 ? $"{time.TotalMilliseconds:0.00} ms" : $"{time.TotalSeconds:0.00} s"),10} {blocks / time.TotalSeconds,11:N0} {sequential / time,8:0.0}x";
+
+    private static (TimeSpan Encrypt, TimeSpan Decrypt) Measure(RsaEngine engine, RsaPrivateKey key, Stream source)
+    {
+        using FileStream encrypted = CreateScratchFile(), decrypted = CreateScratchFile();
+        RoundTrip(engine, key, new MemoryStream(new byte[16 << 10]), encrypted, decrypted); // Compiles the code and builds the key's tables.
+        (TimeSpan Encrypt, TimeSpan Decrypt) best = (TimeSpan.MaxValue, TimeSpan.MaxValue);
+        for (long started = Stopwatch.GetTimestamp(); best.Encrypt == TimeSpan.MaxValue || Stopwatch.GetElapsedTime(started) < MinDuration;)
+        {
+            (TimeSpan encrypt, TimeSpan decrypt) = RoundTrip(engine, key, source, encrypted, decrypted);
+            best = (encrypt < best.Encrypt ? encrypt : best.Encrypt, decrypt < best.Decrypt ? decrypt : best.Decrypt);
+        }
+        return best;
+    }
+
+    private static (TimeSpan Encrypt, TimeSpan Decrypt) RoundTrip(RsaEngine engine, RsaPrivateKey key, Stream source, Stream encrypted, Stream decrypted)
+    {
+        TimeSpan encrypt = Time(source, encrypted, bar =>
+            EncryptedFile.Encrypt(engine, [key.PublicKey], source, encrypted, new(FileScheme.Blocks), bar, Interruption.Token));
+        TimeSpan decrypt = Time(encrypted, decrypted, bar => EncryptedFile.Open(encrypted).Decrypt(engine, [key], decrypted, bar, Interruption.Token));
+        source.Position = decrypted.Position = 0;
+        return SHA256.HashData(source).AsSpan().SequenceEqual(SHA256.HashData(decrypted))
+            ? (encrypt, decrypt)
+            : throw new CliException($"the round trip on {engine.Description} gave back a different file", "unless the file changed meanwhile, please report this as a bug");
+    }
+
+    private static TimeSpan Time(Stream input, Stream output, Action<ProgressBar?> work)
+    {
+        input.Position = output.Position = 0;
+        using ProgressBar? bar = ProgressBar.Start();
+        long started = Stopwatch.GetTimestamp();
+        work(bar);
+        TimeSpan elapsed = Stopwatch.GetElapsedTime(started);
+        output.SetLength(output.Position);
+        return elapsed;
+    }
+
+    // It holds the user's plaintext, so it is the owner's alone, and has no name that could outlive the process.
+    private static FileStream CreateScratchFile()
+    {
+        string path = Path.GetTempFileName();
+        FileStream file = new(path, FileMode.Open, FileAccess.ReadWrite, FileShare.Delete, bufferSize: 0);
+        File.Delete(path);
+        return file;
+    }
+}

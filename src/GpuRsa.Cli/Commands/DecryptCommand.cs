@@ -1,0 +1,58 @@
+using System.CommandLine;
+using GpuRsa.Cli.Terminal;
+
+namespace GpuRsa.Cli.Commands;
+
+/// <summary>gpursa decrypt: a file, a folder or standard input, in whichever format it is.</summary>
+internal static class DecryptCommand
+{
+    private static readonly Argument<string?> Source = new("FILE|FOLDER") { Description = "What to decrypt; standard input by default.", Arity = ArgumentArity.ZeroOrOne };
+
+    public static Command Create()
+    {
+        var command = new CliCommand("decrypt", "Decrypt a file or a folder. The scheme is found from the content.",
+            "gpursa decrypt -i key.pem -o notes.txt notes.txt.age",
+            "gpursa decrypt -i key.pem -i older.pem -o photos locked",
+            "gpursa decrypt -i key.pem photos.tar.rsa | tar x")
+        {
+            Source, KeyOptions.Identity, SharedOptions.Output, SharedOptions.Force, EngineChoice.Backend, SharedOptions.PasswordFile,
+        };
+        command.SetAction(Run);
+        return command;
+    }
+
+    private static int Run(ParseResult parsed)
+    {
+        Input input = new(parsed, Source);
+        input.ThrowIfSharedWith(KeyOptions.Paths(parsed));
+        return input.Attempt("decrypt", () => input.IsFolder ? DecryptFolder(parsed, input) : DecryptFile(parsed, input));
+    }
+
+    private static int DecryptFile(ParseResult parsed, Input input)
+    {
+        using Stream source = input.Open();
+        using Output output = Output.Open(parsed, ownerOnly: true, [input.Path, .. KeyOptions.Paths(parsed)]);
+        using PrivateKeys keys = KeyOptions.Identities(parsed);
+        input.PromptIfTyped();
+        EncryptedFile file = EncryptedFile.Open(source);
+
+        long operations = Input.Operations(source, file.Format.Scheme == FileScheme.Blocks ? keys[0].PublicKey.BlockSize : null);
+        using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
+        using TextForTerminal? text = output.IsTerminal && parsed.GetValue(SharedOptions.Output) is null ? new() : null;
+        using (ProgressBar? bar = ProgressBar.Start(output.IsTerminal || input.IsTyped))
+            file.Decrypt(engine, keys, text ?? output.Stream, bar, Interruption.Token);
+        text?.Show(output.Stream);
+        output.Commit();
+        return ExitCode.Done;
+    }
+
+    private static int DecryptFolder(ParseResult parsed, Input input)
+    {
+        string target = input.OutputFolder(parsed);
+        using PrivateKeys keys = KeyOptions.Identities(parsed);
+        long operations = input.Operations(suffix => suffix is ".rsa" ? keys[0].PublicKey.BlockSize : null);
+        using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
+        return new FileReport("decrypt", "decrypted").Run(progress =>
+            EncryptedFolder.Decrypt(engine, keys, input.Path!, target, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));
+    }
+}

@@ -1,0 +1,78 @@
+using System.CommandLine;
+using System.Text;
+using GpuRsa.Cli.Terminal;
+
+namespace GpuRsa.Cli.Commands;
+
+/// <summary>gpursa encrypt: a file, a folder, standard input or text, for one or more public keys.</summary>
+internal static class EncryptCommand
+{
+    private static readonly Argument<string?> Source = new("FILE|FOLDER") { Description = "What to encrypt; standard input by default.", Arity = ArgumentArity.ZeroOrOne };
+    private static readonly Option<string> Text = new("--text") { HelpName = "TEXT", Description = "Encrypt this text. Other users may see it in the list of processes." };
+    private static readonly Option<bool> Armor = new("--armor", "-a") { Description = "Write text that can be pasted, not binary." };
+
+    private static readonly Option<string> Scheme = new Option<string>("--scheme")
+    {
+        Description = "age (the default) is fast and standard; blocks takes the whole file through RSA.",
+    }.AcceptOnlyFromAmong("age", "blocks");
+
+    public static Command Create()
+    {
+        var command = new CliCommand("encrypt", "Encrypt a file or a folder for one or more public keys.",
+            "gpursa encrypt -R key.pem.pub -o notes.txt.age notes.txt",
+            "gpursa encrypt -R alice.pub -R bob.pub -o locked photos",
+            "gpursa encrypt -R key.pem.pub -a --text 'meet at noon'",
+            "tar c photos | gpursa encrypt -R key.pem.pub --scheme blocks > photos.tar.rsa")
+        {
+            Source, KeyOptions.RecipientsFile, KeyOptions.Recipient, SharedOptions.Output, Armor, Scheme, Text,
+            SharedOptions.Force, EngineChoice.Backend, SharedOptions.PasswordFile, SharedOptions.AllowWeakKey,
+        };
+        command.SetAction(Run);
+        return command;
+    }
+
+    private static int Run(ParseResult parsed)
+    {
+        Input input = new(parsed, Source);
+        string? text = parsed.GetValue(Text);
+        if (text is null)
+            input.ThrowIfSharedWith(KeyOptions.Paths(parsed));
+        else if (parsed.GetValue(Source) is not null)
+            throw CliException.Usage($"both --text and {input.Name} are given", "give one of them, and put quotes round text with spaces");
+
+        FileFormat format = new(parsed.GetValue(Scheme) == "blocks" ? FileScheme.Blocks : FileScheme.Age, parsed.GetValue(Armor));
+        List<RsaPublicKey> recipients = KeyOptions.Recipients(parsed);
+        if (format.Scheme == FileScheme.Blocks && recipients.Count > 1)
+            throw CliException.Usage("the blocks scheme takes one recipient", "name one key, or leave out --scheme");
+        KeyOptions.ThrowIfWeak(parsed, recipients);
+
+        return input.Attempt("encrypt", () => input.IsFolder ? EncryptFolder(parsed, input, recipients, format) : EncryptFile(parsed, input, text, recipients, format));
+    }
+
+    private static int EncryptFile(ParseResult parsed, Input input, string? text, List<RsaPublicKey> recipients, FileFormat format)
+    {
+        using Stream source = text is null ? input.Open() : new MemoryStream(Encoding.UTF8.GetBytes(text));
+        using Output output = Output.Open(parsed, ownerOnly: false, [input.Path, .. KeyOptions.Paths(parsed)]);
+        if (output.IsTerminal && !format.Armored && parsed.GetValue(SharedOptions.Output) is null)
+            throw CliException.Usage("an encrypted file is binary, and would garble the terminal", "write it to a file with -o, or as text with -a");
+        if (text is null)
+            input.PromptIfTyped();
+
+        using RsaEngine engine = EngineChoice.Create(parsed, new(recipients[0].KeySize, Input.Operations(source, Unit(recipients[0], format)), IsPrivate: false));
+        using (ProgressBar? bar = ProgressBar.Start(output.IsTerminal || (text is null && input.IsTyped)))
+            EncryptedFile.Encrypt(engine, recipients, source, output.Stream, format, bar, Interruption.Token);
+        output.Commit();
+        return ExitCode.Done;
+    }
+
+    private static int EncryptFolder(ParseResult parsed, Input input, List<RsaPublicKey> recipients, FileFormat format)
+    {
+        string target = input.OutputFolder(parsed);
+        using RsaEngine engine = EngineChoice.Create(parsed, new(recipients[0].KeySize, input.Operations(_ => Unit(recipients[0], format)), IsPrivate: false));
+        return new FileReport("encrypt", "encrypted").Run(progress =>
+            EncryptedFolder.Encrypt(engine, recipients, input.Path!, target, format, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));
+    }
+
+    // Near enough for an estimate of the work.
+    private static int? Unit(RsaPublicKey key, FileFormat format) => format.Scheme == FileScheme.Blocks ? key.BlockSize * 3 / 4 : null;
+}

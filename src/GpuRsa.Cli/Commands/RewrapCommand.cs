@@ -1,0 +1,64 @@
+using System.CommandLine;
+using GpuRsa.Cli.Terminal;
+
+namespace GpuRsa.Cli.Commands;
+
+/// <summary>gpursa rewrap: moves age files to a new key by replacing their headers.</summary>
+internal static class RewrapCommand
+{
+    private static readonly Argument<string?> Source = new("FILE|FOLDER") { Description = "The age files to move; standard input by default.", Arity = ArgumentArity.ZeroOrOne };
+
+    private static readonly FileReport Report = new("rewrap", "rewrapped");
+
+    public static Command Create()
+    {
+        var command = new CliCommand("rewrap", "Move age files to a new key without decrypting them: to -o, or in place with --force.",
+            "gpursa rewrap -i old.pem -R new.pem.pub -o moved.age notes.txt.age",
+            "gpursa rewrap -i old.pem -R new.pem.pub --force locked")
+        {
+            Source, KeyOptions.Identity, KeyOptions.RecipientsFile, KeyOptions.Recipient, SharedOptions.Output,
+            SharedOptions.Force, EngineChoice.Backend, SharedOptions.PasswordFile, SharedOptions.AllowWeakKey,
+        };
+        command.SetAction(Run);
+        return command;
+    }
+
+    private static int Run(ParseResult parsed)
+    {
+        Input input = new(parsed, Source);
+        input.ThrowIfSharedWith(KeyOptions.Paths(parsed));
+        bool inPlace = parsed.GetValue(SharedOptions.Output) is null && input.Path is not null, force = parsed.GetValue(SharedOptions.Force);
+        if (inPlace && !force)
+            throw CliException.Usage($"there is nowhere to write {input.Name}", "name an output with -o, or rewrap in place with --force");
+
+        List<RsaPublicKey> recipients = KeyOptions.Recipients(parsed);
+        KeyOptions.ThrowIfWeak(parsed, recipients);
+        using PrivateKeys keys = KeyOptions.Identities(parsed);
+        return input.Attempt("rewrap", () =>
+        {
+            using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, input.IsFolder ? input.Operations(_ => null) : 1, IsPrivate: true));
+            if (inPlace)
+            {
+                return (Report with { Skipped = "as already for the new key and not the old" }).Run(progress =>
+                    EncryptedFolder.RewrapInPlace(engine, keys, recipients, input.Path!, progress, Interruption.Token));
+            }
+            return input.IsFolder
+                ? Report.Run(progress => EncryptedFolder.Rewrap(engine, keys, recipients, input.Path!, input.OutputFolder(parsed), force, progress, Interruption.Token))
+                : RewrapFile(parsed, input, engine, keys, recipients);
+        });
+    }
+
+    private static int RewrapFile(ParseResult parsed, Input input, RsaEngine engine, PrivateKeys keys, List<RsaPublicKey> recipients)
+    {
+        using Stream source = input.Open();
+        using Output output = Output.Open(parsed, ownerOnly: false, [input.Path, .. KeyOptions.Paths(parsed)]);
+        input.PromptIfTyped();
+        EncryptedFile file = EncryptedFile.Open(source);
+        if (output.IsTerminal && !file.Format.Armored && parsed.GetValue(SharedOptions.Output) is null)
+            throw CliException.Usage("the file is binary, and would garble the terminal", "write it to a file with -o");
+        using (ProgressBar? bar = ProgressBar.Start(output.IsTerminal || input.IsTyped))
+            file.Rewrap(engine, keys, recipients, output.Stream, bar, Interruption.Token);
+        output.Commit(flushToDisk: true);
+        return ExitCode.Done;
+    }
+}

@@ -1,0 +1,83 @@
+using System.CommandLine;
+using System.IO.Enumeration;
+using GpuRsa.Cli.Terminal;
+using Microsoft.Win32.SafeHandles;
+
+namespace GpuRsa.Cli;
+
+/// <summary>What a command reads: a file, a folder, or standard input.</summary>
+internal sealed class Input
+{
+    public Input(ParseResult parsed, Argument<string?> argument)
+    {
+        string? path = parsed.GetValue(argument);
+        if (path is "")
+            throw CliException.Usage("the input's name is empty", "give its path");
+        Path = path is "-" ? null : path;
+        IsFolder = Directory.Exists(Path);
+    }
+
+    /// <summary>Null for standard input.</summary>
+    public string? Path { get; }
+
+    public bool IsFolder { get; }
+
+    public string Name => Path is null ? "standard input" : $"'{Path}'";
+
+    /// <summary>About how many RSA operations a file takes. <paramref name="unit"/> is null for age, and else the input bytes in a block.</summary>
+    public static long Operations(Stream stream, int? unit) => unit is null ? 1 : stream.CanSeek ? stream.Length / unit.Value + 2 : long.MaxValue;
+
+    /// <summary>The same for the whole folder, given each file's suffix.</summary>
+    public long Operations(Func<ReadOnlySpan<char>, int?> unitOf)
+    {
+        var options = new EnumerationOptions { RecurseSubdirectories = true, AttributesToSkip = FileAttributes.ReparsePoint };
+        return new FileSystemEnumerable<long>(
+            Path!, (ref entry) => unitOf(System.IO.Path.GetExtension(entry.FileName)) is int unit ? entry.Length / unit + 2 : 1, options).Sum();
+    }
+
+    public Stream Open()
+    {
+        if (Path is not null)
+            return new FileStream(Path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
+
+        // The console's stream does not know a redirected file's length, and edits a terminal's lines in a way of its own.
+        return OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, ownsHandle: false), FileAccess.Read, bufferSize: 0);
+    }
+
+    /// <summary>Without this, a forgotten file name looks like a hang.</summary>
+    public void PromptIfTyped()
+    {
+        if (IsTyped)
+            Messages.Note($"gpursa: reading from the terminal; end with {(OperatingSystem.IsWindows() ? "Ctrl-Z and Enter" : "Ctrl-D")}");
+    }
+
+    public bool IsTyped => Path is null && !Console.IsInputRedirected;
+
+    public void ThrowIfSharedWith(IEnumerable<string> keyPaths)
+    {
+        if (keyPaths.Count(path => path == "-") + (Path is null ? 1 : 0) > 1)
+            throw CliException.Usage("standard input is named for two things", "put the key or the data in a file");
+    }
+
+    /// <summary>The folder that -o must name when the input is one.</summary>
+    public string OutputFolder(ParseResult parsed) => parsed.GetValue(SharedOptions.Output) is { Length: > 0 } and not "-" and string folder
+        ? folder
+        : throw CliException.Usage($"{Name} is a folder", "name the folder to write with -o");
+
+    /// <summary>Runs the command's work, and words a failure as "cannot <paramref name="verb"/> this input".</summary>
+    public int Attempt(string verb, Func<int> work)
+    {
+        try
+        {
+            return work();
+        }
+        catch (ArgumentException error) when (error.ParamName == "outputFolder")
+        {
+            throw CliException.Usage(CliException.Clause(error.Message), "write to a folder outside it");
+        }
+        catch (Exception error) when (error is not (OperationCanceledException or CliException))
+        {
+            throw CliException.From(error, $"cannot {verb} {Name}");
+        }
+    }
+}

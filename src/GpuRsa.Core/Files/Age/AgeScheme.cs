@@ -1,0 +1,44 @@
+using System.Security.Cryptography;
+using GpuRsa.Files.Armor;
+using GpuRsa.Files.Schemes;
+using GpuRsa.Files.Streams;
+
+namespace GpuRsa.Files.Age;
+
+/// <summary>The age v1 format (c2sp.org/age), with the ssh-rsa stanza of the age program.</summary>
+internal sealed class AgeScheme : Scheme
+{
+    public static readonly AgeScheme Instance = new();
+
+    private const int MinBlockSize = 82;
+
+    public override ReadOnlySpan<byte> Family => "age-encryption.org/"u8;
+
+    public override ReadOnlySpan<byte> Version => AgeHeader.Version;
+
+    public override string Suffix => ".age";
+
+    public override ArmorLabel Armor { get; } = new("AGE ENCRYPTED FILE");
+
+    public override int FileKeyLength => 16;
+
+    public override OaepPadding Wrapping { get; } = new(HashAlgorithmName.SHA256, label: "age-encryption.org/v1/ssh-rsa"u8);
+
+    public override void CheckRecipients(IReadOnlyList<RsaPublicKey> recipients)
+    {
+        if (recipients.Count > AgeHeader.MaxStanzas)
+            throw new ArgumentException($"An age file takes at most {AgeHeader.MaxStanzas} recipients.", nameof(recipients));
+        if (recipients.FirstOrDefault(key => key.BlockSize < MinBlockSize) is { } small)
+            throw new CryptographicException($"A {small.KeySize}-bit key is too small for the age scheme, which needs {8 * MinBlockSize} bits.");
+    }
+
+    public override void Encrypt(RsaEngine engine, ReadOnlySpan<byte> fileKey, WrappedKey[] wrapped, Transfer transfer)
+    {
+        byte[] nonce = RandomNumberGenerator.GetBytes(AgePayload.NonceLength);
+        using AgePayload payload = AgePayload.Sealing(fileKey, nonce, transfer);
+        transfer.Output.Write([.. AgeHeader.Encode(Array.ConvertAll(wrapped, Stanza.For), fileKey), .. nonce]);
+        SegmentPump.Run(payload, transfer);
+    }
+
+    public override Header ReadHeader(BufferedInput input) => new AgeHeader(this, input);
+}

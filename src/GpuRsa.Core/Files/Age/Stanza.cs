@@ -1,0 +1,27 @@
+using System.Text;
+using GpuRsa.Files.Schemes;
+using GpuRsa.Files.Streams;
+
+namespace GpuRsa.Files.Age;
+
+/// <summary>One recipient's part of an age header.</summary>
+/// <param name="Arguments">The first line after its arrow: words of visible ASCII, with one space between.</param>
+/// <param name="Body">What the following lines encode.</param>
+internal sealed record Stanza(string Arguments, ReadOnlyMemory<byte> Body)
+{
+    public const string RsaKind = "ssh-rsa";
+
+    public string Kind => Arguments.IndexOf(' ', StringComparison.Ordinal) is >= 0 and int space ? Arguments[..space] : Arguments;
+
+    public static Stanza For(WrappedKey wrapped) => new(ArgumentsFor(wrapped.Recipient), wrapped.Block);
+
+    public static string ArgumentsFor(RsaPublicKey key) => $"{RsaKind} {CanonicalBase64.EncodeUnpadded(Header.NameOf(key).AsSpan(0, 4))}";
+
+    public void AppendTo(StringBuilder header)
+    {
+        header.Append("-> ").Append(Arguments).Append('\n');
+        string body = CanonicalBase64.EncodeUnpadded(Body.Span);
+        for (int at = 0; at <= body.Length; at += CanonicalBase64.LineLength) // The last line is short, even if that makes it empty.
+            header.Append(body, at, Math.Min(CanonicalBase64.LineLength, body.Length - at)).Append('\n');
+    }
+}

@@ -1,0 +1,42 @@
+using System.Security.Cryptography;
+using GpuRsa.Files.Armor;
+using GpuRsa.Files.Schemes;
+using GpuRsa.Files.Streams;
+
+namespace GpuRsa.Files.Blocks;
+
+/// <summary>The format in which every block of a file goes through RSA. docs/file-formats.md specifies it.</summary>
+internal sealed class BlocksScheme : Scheme
+{
+    public static readonly BlocksScheme Instance = new();
+
+    public override ReadOnlySpan<byte> Family => "gpursa-blocks/"u8;
+
+    public override ReadOnlySpan<byte> Version => "gpursa-blocks/v1"u8;
+
+    public override string Suffix => ".rsa";
+
+    public override ArmorLabel Armor { get; } = new("GPURSA BLOCKS FILE");
+
+    public override int FileKeyLength => 24;
+
+    public override OaepPadding Wrapping => field ??= new(HashAlgorithmName.SHA256, label: Version);
+
+    public override void CheckRecipients(IReadOnlyList<RsaPublicKey> recipients)
+    {
+        if (recipients is not [RsaPublicKey key])
+            throw new ArgumentException("The blocks scheme takes one recipient. The age scheme takes several.", nameof(recipients));
+        if (key.BlockSize < BlocksHeader.MinBlockSize)
+            throw new CryptographicException($"A {key.KeySize}-bit key is too small for the blocks scheme, which needs {8 * BlocksHeader.MinBlockSize} bits.");
+    }
+
+    public override void Encrypt(RsaEngine engine, ReadOnlySpan<byte> fileKey, WrappedKey[] wrapped, Transfer transfer)
+    {
+        BlocksHeader header = new(this, wrapped[0]);
+        transfer.Output.Write(header.Bytes);
+        using BlocksPayload payload = new(engine, wrapped[0].Recipient, secret: null, header.Context, fileKey, transfer);
+        SegmentPump.Run(payload, transfer);
+    }
+
+    public override Header ReadHeader(BufferedInput input) => new BlocksHeader(this, input);
+}

@@ -1,0 +1,82 @@
+using GpuRsa.Buffers;
+using GpuRsa.Files.Streams;
+
+namespace GpuRsa.Files.Schemes;
+
+/// <summary>The keys of a batch of files, drawn or unwrapped together. Disposing of it wipes them.</summary>
+internal sealed class FileKeys : IItemSource, IDisposable
+{
+    private readonly List<RsaBatch> _batches = [];
+    private readonly (RsaBatch? Batch, int Index)[] _places;
+
+    private FileKeys(int count) => _places = new (RsaBatch?, int)[count];
+
+    public int Count => _places.Length;
+
+    /// <exception cref="EncryptedFileException">The file's key did not unwrap. Every cause looks the same.</exception>
+    public ReadOnlySpan<byte> this[int file] =>
+        TryRead(file, out ReadOnlySpan<byte> key) ? key : throw EncryptedFileException.Damaged("its header names this key, but does not open with it");
+
+    public static FileKeys Draw(Scheme scheme, int count)
+    {
+        FileKeys keys = new(count);
+        using Scratch random = Scratch.Random(count, scheme.FileKeyLength);
+        keys._batches.Add(RsaBatch.From(random.Bytes, scheme.FileKeyLength));
+        for (int file = 0; file < count; file++)
+            keys._places[file] = (keys._batches[0], file);
+        return keys;
+    }
+
+    /// <summary>Runs one batch for each private key and scheme. A file with a null entry gets no key.</summary>
+    public static FileKeys Unwrap(RsaEngine engine, SealedKey?[] files, CancellationToken cancellation)
+    {
+        FileKeys keys = new(files.Length);
+        try
+        {
+            bool[] tried = new bool[files.Length];
+            for (int first = 0; first < files.Length; first++)
+            {
+                if (files[first] is { } lead && !tried[first])
+                    keys.UnwrapLike(lead, engine, files, tried, cancellation);
+            }
+            return keys;
+        }
+        catch
+        {
+            keys.Dispose();
+            throw;
+        }
+    }
+
+    public bool TryRead(int index, out ReadOnlySpan<byte> item)
+    {
+        (RsaBatch? batch, int place) = _places[index];
+        item = batch is null ? [] : batch[place];
+        return batch is not null;
+    }
+
+    public void Dispose() => _batches.ForEach(batch => batch.Dispose());
+
+    private void UnwrapLike(SealedKey lead, RsaEngine engine, SealedKey?[] files, bool[] tried, CancellationToken cancellation)
+    {
+        List<int> members = [];
+        List<byte[]> blocks = [];
+        for (int file = 0; file < files.Length; file++)
+        {
+            if (files[file] is { } other && other.Key == lead.Key && other.Scheme == lead.Scheme)
+            {
+                members.Add(file);
+                blocks.Add(other.Block);
+                tried[file] = true;
+            }
+        }
+        using RsaBatch wrapped = RsaBatch.From(blocks);
+        RsaBatch opened = engine.Decrypt(lead.Key, wrapped, lead.Scheme.Wrapping, cancellation);
+        _batches.Add(opened);
+        for (int i = 0; i < members.Count; i++)
+        {
+            if (opened.Succeeded(i) && opened[i].Length == lead.Scheme.FileKeyLength)
+                _places[members[i]] = (opened, i);
+        }
+    }
+}

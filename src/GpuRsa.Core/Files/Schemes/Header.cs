@@ -1,0 +1,36 @@
+using System.Security.Cryptography;
+using GpuRsa.Files.Streams;
+
+namespace GpuRsa.Files.Schemes;
+
+/// <summary>A header that is well formed, but not yet known to be authentic.</summary>
+internal abstract class Header
+{
+    public abstract Scheme Scheme { get; }
+
+    /// <summary>Whom the file is for, as a clause that follows "it is encrypted".</summary>
+    protected abstract string Audience { get; }
+
+    /// <summary>The hash by which both formats name a key.</summary>
+    public static byte[] NameOf(RsaPublicKey key) => SHA256.HashData(key.ToSshWire());
+
+    /// <summary>The file key as it is wrapped for <paramref name="key"/>, or null if the header does not name that key.</summary>
+    public abstract byte[]? Find(RsaPublicKey key);
+
+    /// <summary>The first of the keys that the header names.</summary>
+    public SealedKey Match(IReadOnlyList<RsaPrivateKey> keys)
+    {
+        foreach (RsaPrivateKey key in keys)
+        {
+            if (Find(key.PublicKey) is { } block)
+                return new(Scheme, key, block);
+        }
+        throw new EncryptedFileException(EncryptedFileProblem.WrongKey, $"The file is for another key: it is encrypted {Audience}.");
+    }
+
+    /// <summary>Authenticates the header, and decrypts the payload that follows it.</summary>
+    public abstract void Decrypt(RsaEngine engine, RsaPrivateKey key, ReadOnlySpan<byte> fileKey, Transfer transfer);
+}
+
+/// <summary>A wrapped file key, and the private key that should open it.</summary>
+internal sealed record SealedKey(Scheme Scheme, RsaPrivateKey Key, byte[] Block);

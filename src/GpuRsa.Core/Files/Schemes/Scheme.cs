@@ -1,0 +1,34 @@
+using GpuRsa.Files.Armor;
+using GpuRsa.Files.Streams;
+
+namespace GpuRsa.Files.Schemes;
+
+/// <summary>A file key, encrypted for one recipient.</summary>
+internal readonly record struct WrappedKey(RsaPublicKey Recipient, ReadOnlyMemory<byte> Block);
+
+/// <summary>A file format: a header that wraps a random file key with RSA-OAEP, and a payload that depends on that key.</summary>
+internal abstract class Scheme
+{
+    /// <summary>How every version of the format starts.</summary>
+    public abstract ReadOnlySpan<byte> Family { get; }
+
+    /// <summary>The first line of the version that we read and write, without its line feed.</summary>
+    public abstract ReadOnlySpan<byte> Version { get; }
+
+    public abstract string Suffix { get; }
+
+    public abstract ArmorLabel Armor { get; }
+
+    public abstract int FileKeyLength { get; }
+
+    public abstract OaepPadding Wrapping { get; }
+
+    /// <summary>Throws if the format cannot carry these recipients.</summary>
+    public abstract void CheckRecipients(IReadOnlyList<RsaPublicKey> recipients);
+
+    /// <summary>Writes a whole file.</summary>
+    public abstract void Encrypt(RsaEngine engine, ReadOnlySpan<byte> fileKey, WrappedKey[] wrapped, Transfer transfer);
+
+    /// <summary>Reads the rest of the header, after its version line.</summary>
+    public abstract Header ReadHeader(BufferedInput input);
+}

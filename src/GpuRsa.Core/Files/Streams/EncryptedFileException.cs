@@ -1,0 +1,38 @@
+using System.Security.Cryptography;
+
+namespace GpuRsa;
+
+/// <summary>Why an encrypted file was refused.</summary>
+public enum EncryptedFileProblem
+{
+    /// <summary>The file was changed, cut short or added to.</summary>
+    Damaged,
+
+    /// <summary>The input is in neither format.</summary>
+    NotEncrypted,
+
+    /// <summary>The file is for none of the keys that were given.</summary>
+    WrongKey,
+
+    /// <summary>Something took the file for text, and changed its encoding or its line ends.</summary>
+    ConvertedAsText,
+
+    /// <summary>The file is of a later version, or its scheme cannot do what was asked.</summary>
+    Unsupported,
+
+    /// <summary>The header is past a stated limit.</summary>
+    PastLimit,
+}
+
+/// <summary>An encrypted file was refused. The message is one line that names the cause, and quotes nothing from the file.</summary>
+public sealed class EncryptedFileException : CryptographicException
+{
+    internal EncryptedFileException(EncryptedFileProblem problem, string message) : base(message) => Problem = problem;
+
+    /// <summary>The kind of cause.</summary>
+    public EncryptedFileProblem Problem { get; }
+
+    internal static EncryptedFileException Damaged(string how) => new(EncryptedFileProblem.Damaged, $"The file is damaged: {how}.");
+
+    internal static EncryptedFileException CutShort() => Damaged("it is cut short");
+}

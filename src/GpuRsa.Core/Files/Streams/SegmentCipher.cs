@@ -1,0 +1,24 @@
+namespace GpuRsa.Files.Streams;
+
+/// <summary>
+/// One direction of a payload that is cut into numbered units of one length, of which only the last may be shorter.
+/// A segment is a run of units, and several segments are transformed at once.
+/// </summary>
+/// <param name="inputUnit">The length of a whole unit before.</param>
+/// <param name="outputUnit">Its length after.</param>
+internal abstract class SegmentCipher(int inputUnit, int outputUnit)
+{
+    public int InputUnit => inputUnit;
+
+    public int OutputUnit => outputUnit;
+
+    /// <summary>How many segments are under way at once: being read, transformed or written.</summary>
+    public abstract int Workers { get; }
+
+    /// <summary>How many units the segment that starts at unit <paramref name="first"/> holds.</summary>
+    public abstract int UnitsAt(long first);
+
+    /// <summary>Returns how much it wrote. <paramref name="output"/> has a whole unit for each in the input, and at least one.</summary>
+    /// <remarks>The input is empty only if the whole payload is.</remarks>
+    public abstract int Transform(long first, bool isLast, ReadOnlySpan<byte> input, Span<byte> output);
+}
