@@ -8,6 +8,7 @@ internal static class Program
 {
     private static Command[] Commands() =>
     [
+        KeygenCommand.Create(),
         KeyCommand.Create(),
         EncryptCommand.Create(),
         DecryptCommand.Create(),

@@ -1,0 +1,107 @@
+using System.CommandLine;
+using System.Security.Cryptography;
+using GpuRsa.Cli.Terminal;
+
+namespace GpuRsa.Cli.Commands;
+
+/// <summary>gpursa keygen: makes keys, each as PKCS #8 beside an ssh-rsa line, which is what age takes too.</summary>
+internal static class KeygenCommand
+{
+    private const int FewestBits = 512, MostBits = 16384, MostKeys = 1_000_000;
+    private const string PublicSuffix = ".pub";
+
+    // Keys are written as they come, so memory stays flat and an interruption keeps the finished ones.
+    private const int KeysAtOnce = 4096;
+
+    private static readonly Option<int> Bits = new("--bits") { HelpName = "N", Description = $"The key's length, up to {MostBits}.", DefaultValueFactory = _ => 3072 };
+    private static readonly Option<int?> Count = new("--count") { HelpName = "N", Description = "Make this many keys, numbered key-1.pem and on." };
+
+    private static readonly Option<string> Target = new("--output", "-o")
+    {
+        HelpName = "OUT",
+        Description = "Write the private key here and the public key to OUT.pub, instead of the private key alone to standard output.",
+    };
+
+    public static Command Create()
+    {
+        var command = new CliCommand("keygen", "Make a key pair.",
+            "gpursa keygen -o key.pem",
+            "gpursa keygen --bits 4096 --password-file passphrase.txt -o key.pem",
+            "gpursa keygen --count 1000 -o keys/device.pem")
+        {
+            Bits, Count, Target, SharedOptions.PasswordFile, SharedOptions.Force, SharedOptions.AllowWeakKey, EngineChoice.Backend,
+        };
+        command.SetAction(Run);
+        return command;
+    }
+
+    private static void Run(ParseResult parsed)
+    {
+        (int bits, int? count, string? target) = (parsed.GetValue(Bits), parsed.GetValue(Count), parsed.GetValue(Target));
+        if (bits is < FewestBits or > MostBits)
+            throw CliException.Usage($"a key cannot have {bits} bits", $"give --bits {FewestBits} to {MostBits}");
+        if (count is < 1 or > MostKeys)
+            throw CliException.Usage($"cannot make {count} keys", $"give --count 1 to {MostKeys}");
+        if (count is not null && IsStream(target))
+            throw CliException.Usage("--count writes numbered files", "name the first part of them with -o, such as -o key.pem");
+        if (target is not null && (Path.EndsInDirectorySeparator(target) || Directory.Exists(target)))
+            throw new CliException($"cannot write '{target}': it names a folder", $"name a file, such as '{Path.Join(target, "key.pem")}'");
+        if ((bits + 7) / 8 < 256 && !parsed.GetValue(SharedOptions.AllowWeakKey))
+            throw new CliException($"a {bits}-bit key is weak", "use one of 2048 bits or more, or pass --allow-weak-key");
+        string? passphrase = parsed.GetValue(SharedOptions.PasswordFile) is null ? null : Passphrase.Choose(parsed);
+
+        string?[] paths = count is null || target is "" ? [target] : [.. Enumerable.Range(1, count.Value).Select(number => Numbered(target!, number))];
+        CheckWritable(parsed, paths);
+
+        // Finding a key's primes costs about as much as one private operation for every 40 of its bits.
+        using RsaEngine engine = EngineChoice.Create(parsed, new(bits, (long)paths.Length * bits / 40, IsPrivate: true));
+        foreach (string?[] wave in paths.Chunk(KeysAtOnce))
+        {
+            foreach ((string? path, RsaPrivateKey key) in wave.Zip(RsaPrivateKey.GenerateMany(bits, wave.Length, engine, Interruption.Token)))
+            {
+                using (key)
+                    Write(parsed, path, key, passphrase);
+                if (count is null && !IsStream(path))
+                    Messages.Note($"Wrote '{path}' and '{path}{PublicSuffix}': {bits} bits, {key.PublicKey.Fingerprint}");
+            }
+        }
+        if (count is not null)
+            Messages.Note($"Wrote {Messages.Count(paths.Length, "key pair")} of {bits} bits, from '{paths[0]}' on");
+    }
+
+    /// <summary>Standard output and devices have no place beside them for a public key.</summary>
+    private static bool IsStream(string? path) => path is null or "-" || Path.GetDirectoryName(path) is "/dev" or "/dev/fd";
+
+    private static string Numbered(string path, int number)
+    {
+        string extension = Path.GetFileNameWithoutExtension(path) is "" ? "" : Path.GetExtension(path);
+        return $"{path[..^extension.Length]}-{number}{extension}";
+    }
+
+    /// <summary>Fails before the search, which can take minutes, and before any key is replaced.</summary>
+    private static void CheckWritable(ParseResult parsed, string?[] paths)
+    {
+        foreach (string? path in paths.Where(path => !IsStream(path)))
+        {
+            foreach (string name in ((string[])[path!, path + PublicSuffix]).Where(name => path == paths[^1] || Path.Exists(name)))
+                Open(parsed, name, ownerOnly: true).Dispose();
+        }
+    }
+
+    private static void Write(ParseResult parsed, string? path, RsaPrivateKey key, string? passphrase)
+    {
+        using Output secret = Open(parsed, path, ownerOnly: true);
+        using Output? published = IsStream(path) ? null : Open(parsed, path + PublicSuffix, ownerOnly: false);
+        byte[] pem = key.Export(PrivateKeyFormat.Pkcs8Pem, passphrase);
+        secret.Stream.Write(pem);
+        CryptographicOperations.ZeroMemory(pem);
+        published?.Stream.Write(key.PublicKey.Export(PublicKeyFormat.OpenSsh));
+
+        // In this order, no new public key ever exists without its private key.
+        secret.Commit();
+        published?.Commit();
+    }
+
+    private static Output Open(ParseResult parsed, string? path, bool ownerOnly) =>
+        Output.Open(path, parsed.GetValue(SharedOptions.Force), ownerOnly, parsed.GetValue(SharedOptions.PasswordFile));
+}
