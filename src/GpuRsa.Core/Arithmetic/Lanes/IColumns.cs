@@ -33,8 +33,11 @@ internal unsafe interface IColumns<TLimb, TConstants> where TLimb : unmanaged wh
     /// <summary>Adds the square of a tile, given its double too.</summary>
     void AddSquare(TLimb* x, TLimb* twice);
 
-    /// <summary>Finds the tile of the quotient whose product with the modulus's lowest tile clears the lowest columns, and adds that product.</summary>
+    /// <summary>Finds the tile of the quotient whose product with the modulus's lowest tile clears the lowest columns.</summary>
     void Reduce(TLimb* quotient, TLimb* modulus, TConstants* constants);
+
+    /// <summary>Adds, after <see cref="Advance"/>, the part of that product that lay beyond those columns.</summary>
+    void AddOverhang(TLimb* quotient, TLimb* modulus);
 
     /// <summary>Writes the lowest columns out as a tile of balanced limbs.</summary>
     void Emit(TLimb* result, TConstants* constants);

@@ -1,3 +1,5 @@
+using System.Runtime.Intrinsics.X86;
+
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>A way to multiply that suits some processors.</summary>
@@ -5,7 +7,11 @@ namespace GpuRsa.Arithmetic.Lanes;
 /// <param name="Create">Makes a multiplier for moduli of up to so many bits.</param>
 internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create)
 {
+    public static LaneKind Wide { get; } = new("AVX-512", TiledMultiplier<WideColumns, WideColumns.Limb, WideColumns.Constants>.Create);
+
+    public static LaneKind Split { get; } = new(Fma.IsSupported ? "AVX2" : "NEON", TiledMultiplier<SplitColumns, SplitColumns.Limb, SplitColumns.Constants>.Create);
+
     public static LaneKind Scalar { get; } = new("scalar", TiledMultiplier<ScalarColumns, long, ScalarColumns.Constants>.Create);
 
-    public static LaneKind Fastest => Scalar;
+    public static LaneKind Fastest => WideColumns.IsSupported ? Wide : SplitColumns.IsSupported ? Split : Scalar;
 }

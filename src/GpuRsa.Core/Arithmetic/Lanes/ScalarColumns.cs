@@ -42,8 +42,11 @@ internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
     public void Reduce(long* quotient, long* modulus, Constants* constants)
     {
         _c1 += (quotient[0] = Clear(_c0, modulus[0], constants)) * modulus[1];
-        _c2 += (quotient[1] = Clear(_c1, modulus[0], constants)) * modulus[1];
+        quotient[1] = Clear(_c1, modulus[0], constants);
     }
+
+    [MethodImpl(AggressiveInlining)]
+    public void AddOverhang(long* quotient, long* modulus) => _c0 += quotient[1] * modulus[1];
 
     [MethodImpl(AggressiveInlining)]
     public void Emit(long* result, Constants* constants)

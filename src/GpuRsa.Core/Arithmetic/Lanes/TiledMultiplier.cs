@@ -114,6 +114,10 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
             for (TLimb* end = quotient + Math.Min(k, length); x < end; x += tile, y -= tile)
                 columns.AddProduct(x, y);
 
+            // Last, so that the products above need not wait for the slow chain that finds the quotient.
+            if (k > 0 && k <= length)
+                columns.AddOverhang(quotient + (k - tile), modulus);
+
             if (k < length)
                 columns.Reduce(quotient + k, modulus, constants);
             else

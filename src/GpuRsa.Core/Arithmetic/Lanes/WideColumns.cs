@@ -1,0 +1,148 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.Intrinsics;
+using System.Runtime.Intrinsics.X86;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace GpuRsa.Arithmetic.Lanes;
+
+/// <summary>
+/// AVX-512 with limbs of up to 52 bits. A column sum S is kept twice: rounded, as a double, and exactly modulo 2^64,
+/// as an integer. While the rounding errors stay below 2^63, the two together give S. A product costs three instructions.
+/// </summary>
+internal unsafe struct WideColumns : IColumns<WideColumns.Limb, WideColumns.Constants>
+{
+    private Limb _c0, _c1, _c2, _c3, _c4, _c5, _c6, _c7, _c8;
+    private Vector512<long> _carry;
+
+    public static bool IsSupported => Avx512F.IsSupported && Avx512DQ.IsSupported;
+    public static int Width => 8;
+    public static int Tile => 5;
+
+    /// <summary>
+    /// After j products |S| ≤ j·2^(2·bits − 2), and that step errs by at most 2^−53 of it. So in all the error is below
+    /// (products + 1)²·2^(2·bits − 56); holding that to 2^62 leaves room for the carry, which is below 2^59.
+    /// </summary>
+    public static bool Holds(int products, int limbBits) => limbBits <= 52 && double.ScaleB((products + 1.0) * (products + 1), 2 * limbBits - 56) <= 1L << 62;
+
+    public static Constants Prepare(int limbBits, long* inverses) => new()
+    {
+        Bits = Vector512.Create((ulong)limbBits),
+        Spare = Vector512.Create(64 - (ulong)limbBits),
+        Inverse = Vector512.Load(inverses) << (64 - limbBits),
+        Down = Vector512.Create(double.ScaleB(1, -limbBits)),
+    };
+
+    [MethodImpl(AggressiveInlining)]
+    public static Limb ToLimb(long* digits, Constants* constants) => ToLimb(Vector512.Load(digits));
+
+    [MethodImpl(AggressiveInlining)]
+    public static void ToDigits(Limb* limb, long* digits, Constants* constants) => limb->Low.Store(digits);
+
+    [MethodImpl(AggressiveInlining)]
+    public static void Double(Limb* limb, Limb* twice) => *twice = new() { Rounded = limb->Rounded + limb->Rounded, Low = limb->Low + limb->Low };
+
+    [MethodImpl(AggressiveInlining)]
+    public void AddProduct(Limb* x, Limb* y)
+    {
+        Limb y0 = y[0], y1 = y[1], y2 = y[2], y3 = y[3], y4 = y[4], t;
+        t = x[0]; _c0.Add(t, y0); _c1.Add(t, y1); _c2.Add(t, y2); _c3.Add(t, y3); _c4.Add(t, y4);
+        t = x[1]; _c1.Add(t, y0); _c2.Add(t, y1); _c3.Add(t, y2); _c4.Add(t, y3); _c5.Add(t, y4);
+        t = x[2]; _c2.Add(t, y0); _c3.Add(t, y1); _c4.Add(t, y2); _c5.Add(t, y3); _c6.Add(t, y4);
+        t = x[3]; _c3.Add(t, y0); _c4.Add(t, y1); _c5.Add(t, y2); _c6.Add(t, y3); _c7.Add(t, y4);
+        t = x[4]; _c4.Add(t, y0); _c5.Add(t, y1); _c6.Add(t, y2); _c7.Add(t, y3); _c8.Add(t, y4);
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    public void AddSquare(Limb* x, Limb* twice)
+    {
+        _c0.Add(x[0], x[0]); _c1.Add(twice[0], x[1]); _c2.Add(twice[0], x[2]); _c3.Add(twice[0], x[3]); _c4.Add(twice[0], x[4]);
+        _c2.Add(x[1], x[1]); _c3.Add(twice[1], x[2]); _c4.Add(twice[1], x[3]); _c5.Add(twice[1], x[4]);
+        _c4.Add(x[2], x[2]); _c5.Add(twice[2], x[3]); _c6.Add(twice[2], x[4]);
+        _c6.Add(x[3], x[3]); _c7.Add(twice[3], x[4]);
+        _c8.Add(x[4], x[4]);
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    public void Reduce(Limb* quotient, Limb* modulus, Constants* constants)
+    {
+        Limb* n = modulus;
+        Limb q;
+        quotient[0] = q = Clear(_c0, n, constants); _c1.Add(q, n[1]); _c2.Add(q, n[2]); _c3.Add(q, n[3]); _c4.Add(q, n[4]);
+        quotient[1] = q = Clear(_c1, n, constants); _c2.Add(q, n[1]); _c3.Add(q, n[2]); _c4.Add(q, n[3]);
+        quotient[2] = q = Clear(_c2, n, constants); _c3.Add(q, n[1]); _c4.Add(q, n[2]);
+        quotient[3] = q = Clear(_c3, n, constants); _c4.Add(q, n[1]);
+        quotient[4] = Clear(_c4, n, constants);
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    public void AddOverhang(Limb* quotient, Limb* modulus)
+    {
+        Limb* q = quotient, n = modulus;
+        _c0.Add(q[1], n[4]);
+        _c0.Add(q[2], n[3]); _c1.Add(q[2], n[4]);
+        _c0.Add(q[3], n[2]); _c1.Add(q[3], n[3]); _c2.Add(q[3], n[4]);
+        _c0.Add(q[4], n[1]); _c1.Add(q[4], n[2]); _c2.Add(q[4], n[3]); _c3.Add(q[4], n[4]);
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    public void Emit(Limb* result, Constants* constants)
+    {
+        result[0] = Carry(_c0, constants);
+        result[1] = Carry(_c1, constants);
+        result[2] = Carry(_c2, constants);
+        result[3] = Carry(_c3, constants);
+        result[4] = Carry(_c4, constants);
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    public void Advance()
+    {
+        _c0 = _c5; _c1 = _c6; _c2 = _c7; _c3 = _c8;
+        _c4 = default; _c5 = default; _c6 = default; _c7 = default; _c8 = default;
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    private static Limb ToLimb(Vector512<long> x) => new() { Rounded = Avx512DQ.ConvertToVector512Double(x), Low = x };
+
+    [MethodImpl(AggressiveInlining)]
+    private Limb Clear(Limb column, Limb* modulus, Constants* constants)
+    {
+        Limb quotient = ToLimb(Avx512F.ShiftRightArithmeticVariable(Avx512DQ.MultiplyLow(column.Low + _carry, constants->Inverse), constants->Spare));
+        // The column's low limb plus the product is a multiple of 2^bits, with few enough bits above for a double.
+        Vector512<double> rest = Avx512F.FusedMultiplyAdd(quotient.Rounded, modulus->Rounded, Carry(column, constants).Rounded);
+        _carry += Avx512DQ.ConvertToVector512Int64WithTruncation(rest * constants->Down);
+        return quotient;
+    }
+
+    // Splits S + carry into a balanced limb and the next carry.
+    [MethodImpl(AggressiveInlining)]
+    private Limb Carry(Limb column, Constants* constants)
+    {
+        Vector512<long> high = Avx512DQ.ConvertToVector512Int64WithTruncation(column.Rounded * constants->Down);
+        Vector512<long> rest = column.Low - Avx512F.ShiftLeftLogicalVariable(high, constants->Bits) + _carry;
+        Vector512<long> limb = Avx512F.ShiftRightArithmeticVariable(Avx512F.ShiftLeftLogicalVariable(rest, constants->Spare), constants->Spare);
+        _carry = high + Avx512F.ShiftRightArithmeticVariable(rest - limb, constants->Bits);
+        return ToLimb(limb);
+    }
+
+    /// <summary>A limb, for which both forms are exact, or a column sum.</summary>
+    internal struct Limb
+    {
+        public Vector512<double> Rounded;
+        public Vector512<long> Low;
+
+        [MethodImpl(AggressiveInlining)]
+        public void Add(in Limb x, in Limb y)
+        {
+            Rounded = Avx512F.FusedMultiplyAdd(x.Rounded, y.Rounded, Rounded);
+            Low += Avx512DQ.MultiplyLow(x.Low, y.Low);
+        }
+    }
+
+    internal struct Constants
+    {
+        public Vector512<ulong> Bits, Spare;
+        public Vector512<long> Inverse;
+        public Vector512<double> Down;
+    }
+}
