@@ -1,12 +1,14 @@
 using System.CommandLine;
 using GpuRsa.Benchmarks.Engine;
 using GpuRsa.Benchmarks.Suites;
+using GpuRsa.Benchmarks.Peers;
 
 Command[] commands =
 [
     PaddingCommand.Create(),
     SuiteCommand.Create(),
     PlotCommand.Create(),
+    PeersCommand.Create(),
 ];
 
 var root = new RootCommand("Measures GpuRsa. Every command checks the results that it times.");

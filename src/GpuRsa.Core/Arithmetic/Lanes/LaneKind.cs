@@ -13,5 +13,8 @@ internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create
 
     public static LaneKind Scalar { get; } = new("scalar", TiledMultiplier<ScalarColumns, long, ScalarColumns.Constants>.Create);
 
-    public static LaneKind Fastest => WideColumns.IsSupported ? Wide : SplitColumns.IsSupported ? Split : Scalar;
+    /// <summary>Those that this processor can run, the fastest first.</summary>
+    public static IReadOnlyList<LaneKind> Supported { get; } = WideColumns.IsSupported ? [Wide, Split, Scalar] : SplitColumns.IsSupported ? [Split, Scalar] : [Scalar];
+
+    public static LaneKind Fastest => Supported[0];
 }

@@ -1,0 +1,29 @@
+using System.Security.Cryptography;
+
+namespace GpuRsa.Benchmarks.Peers;
+
+/// <summary>The platform's RSA at its best: a copy of the key for each thread, and no allocation.</summary>
+internal sealed class PlatformRsa(RsaPrivateKey key, int threads) : IDisposable
+{
+    private readonly RSA[] _copies = [.. Enumerable.Range(0, threads).Select(_ => key.ToRSA())];
+
+    /// <summary>Does one item, and says whether it came out right.</summary>
+    public delegate bool Work(RSA rsa, int item, Span<byte> output);
+
+    public static string Name => OperatingSystem.IsLinux() && SafeEvpPKeyHandle.OpenSslVersion is var version
+        ? $"OpenSSL {version >> 28}.{version >> 20 & 0xff}.{version >> 4 & 0xff}"
+        : "the operating system's RSA";
+
+    public Rival Doing(int items, Work work) => new(items, () =>
+    {
+        int next = 0;
+        Parallel.For(0, Math.Min(threads, items), thread =>
+        {
+            Span<byte> output = stackalloc byte[key.PublicKey.BlockSize];
+            for (int item; (item = Interlocked.Increment(ref next) - 1) < items;)
+                Race.Check(work(_copies[thread], item, output));
+        });
+    });
+
+    public void Dispose() => Array.ForEach(_copies, rsa => rsa.Dispose());
+}
