@@ -21,7 +21,7 @@ public sealed class HostileKeyTests
     [InlineData("written/private.pem", "foreign/public.certificate", "foreign/private.dek-info")]
     [InlineData("binary:foreign/private.openssh")]
     [InlineData("written/public.ssh", "foreign/public.rfc4716", "foreign/public.ssh-certificate")]
-    [InlineData("foreign/private.ppk3", "foreign/private.ppk2-aes")]
+    [InlineData("foreign/private.ppk3", "foreign/private.ppk2-aes", "foreign/private.ppk3-argon2")]
     [InlineData("written/private.jwk", "written/public.jwk")]
     [InlineData("written/private.xml", "written/public.xml")]
     [InlineData("foreign/private.capi")]
@@ -73,6 +73,10 @@ public sealed class HostileKeyTests
         key[key.AsSpan().IndexOf("bcrypt"u8) + 6 + 4 + 4 + 16 + 1] = 1; // 65,537 rounds, after two lengths and the salt.
         Assert.Equal(RsaKeyProblem.PastLimit, Refusal(key));
     }
+
+    [Theory, InlineData("Memory: 8", "Memory: 131073"), InlineData("Passes: 2", "Passes: 4294967295")]
+    public void Argon2IsBounded(string field, string hostile) =>
+        Assert.Equal(RsaKeyProblem.PastLimit, Refusal(Encoding.ASCII.GetBytes(Text("foreign/private.ppk3-argon2").Replace(field, hostile))));
 
     /// <summary>Quadratic work on any of these would take hours, and recursion would overflow the stack.</summary>
     [Theory]

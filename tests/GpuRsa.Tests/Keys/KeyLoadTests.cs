@@ -57,7 +57,8 @@ public sealed class KeyLoadTests
 
     [Theory]
     [InlineData("foreign/private.openssh-aes256-ctr"), InlineData("foreign/private.openssh-aes128-cbc"), InlineData("foreign/private.openssh-aes256-gcm")]
-    [InlineData("foreign/private.ppk2-aes"), InlineData("foreign/private.pfx"), InlineData("foreign/private.pbes2"), InlineData("foreign/private.dek-info")]
+    [InlineData("foreign/private.ppk2-aes"), InlineData("foreign/private.ppk3-argon2")]
+    [InlineData("foreign/private.pfx"), InlineData("foreign/private.pbes2"), InlineData("foreign/private.dek-info")]
     public void MissingAndWrongPasswordsAreToldApart(string name)
     {
         Assert.Equal(RsaKeyProblem.PasswordRequired, Refusal(Bytes(name), ""));

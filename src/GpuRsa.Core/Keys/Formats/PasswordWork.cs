@@ -6,7 +6,7 @@ namespace GpuRsa.Keys.Formats;
 /// <summary>Adds up the iterations that one file asks for before any is run, so that a hostile count costs nothing.</summary>
 internal sealed class PasswordWork
 {
-    private const int MaxIterations = 5_000_000, MaxBcryptRounds = 1_024;
+    private const int MaxIterations = 5_000_000, MaxBcryptRounds = 1_024, MaxArgon2Kibibytes = 128 << 10, MaxArgon2Blocks = 2 << 20;
     private BigInteger _iterations;
 
     public static int CheckBcrypt(uint rounds) => rounds switch
@@ -15,6 +15,12 @@ internal sealed class PasswordWork
         > MaxBcryptRounds => throw Refuse.PastLimit("The key's password iteration count is too large: the limit is 1,024 rounds of bcrypt."),
         _ => (int)rounds,
     };
+
+    public static Argon2 CheckArgon2(Argon2Kind kind, uint kibibytes, uint passes, uint lanes) =>
+        kibibytes > MaxArgon2Kibibytes || (ulong)kibibytes * passes > MaxArgon2Blocks
+            ? throw Refuse.PastLimit("The key's Argon2 cost is too large: the limits are 128 MB of memory, and 2 GB over all passes.")
+            : passes == 0 || lanes == 0 || lanes > kibibytes / 8 ? throw Refuse.Damaged("key's Argon2 cost")
+            : new(kind, (int)kibibytes, (int)passes, (int)lanes);
 
     /// <param name="algorithm">The fields of the AlgorithmIdentifier of a password-based cipher.</param>
     public void AddCipher(AsnReader algorithm)

@@ -1,3 +1,5 @@
+using System.Buffers;
+using System.Globalization;
 using System.Security.Cryptography;
 
 namespace GpuRsa.Keys.Formats;
@@ -7,7 +9,7 @@ internal static class PuttyKey
 {
     public const string Begin = "PuTTY-User-Key-File-";
     private const string Form = "PuTTY key";
-    private const int Block = 16;
+    private const int Block = 16, KeyLength = 32, MacKeyLength = 32;
 
     public static ParsedKey Read(string text, ReadOnlySpan<char> password)
     {
@@ -21,10 +23,11 @@ internal static class PuttyKey
             return new(WithSecrets(publicHalf, secret.Bytes), "PuTTY");
         if (!lines.Contains("Encryption: aes256-cbc") || secret.Bytes.Length % Block != 0)
             throw Refuse.Damaged(Form);
-        if (version == '3')
-            throw Refuse.Unsupported("The PuTTY key is locked with Argon2, which is not supported (PuTTYgen can export it as an OpenSSH key).");
 
-        using WipedBytes plain = new(Decrypt(secret.Bytes, password));
+        using WipedBytes derived = new(version == '3' ? DeriveByArgon2(lines, password) : DeriveBySha1(password));
+        using Aes aes = Aes.Create();
+        aes.SetKey(derived.Bytes.AsSpan(0, KeyLength));
+        using WipedBytes plain = new(aes.DecryptCbc(secret.Bytes, derived.Bytes.AsSpan(KeyLength, Block), PaddingMode.None));
         try
         {
             return new(WithSecrets(publicHalf, plain.Bytes), "encrypted PuTTY");
@@ -49,13 +52,31 @@ internal static class PuttyKey
         return publicHalf with { D = wire.ReadNumber(), P = wire.ReadNumber(), Q = wire.ReadNumber(), InverseQ = wire.ReadNumber() };
     }
 
-    private static byte[] Decrypt(byte[] encrypted, ReadOnlySpan<char> password)
+    /// <summary>The cipher's key, then its IV, then the MAC's key.</summary>
+    private static byte[] DeriveByArgon2(string[] lines, ReadOnlySpan<char> password)
     {
-        using WipedBytes secret = WipedBytes.Utf8(password), numbered = new([0, 0, 0, 0, .. secret.Bytes]), key = new(new byte[2 * SHA1.HashSizeInBytes]);
+        string Field(string header) => Array.Find(lines, line => line.StartsWith(header, StringComparison.Ordinal))?[header.Length..].Trim() ?? throw Refuse.Truncated(Form);
+        uint Number(string header) => uint.TryParse(Field(header), CultureInfo.InvariantCulture, out uint number) ? number : throw Refuse.Damaged(Form);
+
+        string kind = Field("Key-Derivation:"), hex = Field("Argon2-Salt:");
+        Argon2 argon2 = PasswordWork.CheckArgon2(
+            Enum.GetNames<Argon2Kind>().Contains(kind) ? Enum.Parse<Argon2Kind>(kind) : throw Refuse.Encryption("Argon2"),
+            Number("Argon2-Memory:"), Number("Argon2-Passes:"), Number("Argon2-Parallelism:"));
+        byte[] salt = new byte[hex.Length / 2];
+        if (Convert.FromHexString(hex, salt, out _, out _) != OperationStatus.Done)
+            throw Refuse.Damaged(Form);
+        using WipedBytes secret = password.IsEmpty ? throw Refuse.Password(password) : WipedBytes.Utf8(password);
+        return argon2.Derive(secret.Bytes, salt, KeyLength + Block + MacKeyLength);
+    }
+
+    /// <summary>The cipher's key, then an IV of zeros.</summary>
+    private static byte[] DeriveBySha1(ReadOnlySpan<char> password)
+    {
+        using WipedBytes secret = WipedBytes.Utf8(password), numbered = new([0, 0, 0, 0, .. secret.Bytes]);
+        byte[] derived = new byte[KeyLength + Block];
         for (; numbered.Bytes[3] < 2; numbered.Bytes[3]++)
-            CryptographicOperations.HashData(HashAlgorithmName.SHA1, numbered.Bytes, key.Bytes.AsSpan(numbered.Bytes[3] * SHA1.HashSizeInBytes));
-        using Aes aes = Aes.Create();
-        aes.SetKey(key.Bytes.AsSpan(0, 32));
-        return aes.DecryptCbc(encrypted, new byte[Block], PaddingMode.None);
+            CryptographicOperations.HashData(HashAlgorithmName.SHA1, numbered.Bytes, derived.AsSpan(numbered.Bytes[3] * SHA1.HashSizeInBytes));
+        derived.AsSpan(KeyLength).Clear();
+        return derived;
     }
 }
