@@ -6,6 +6,8 @@ using GpuRsa.Benchmarks.Peers;
 Command[] commands =
 [
     PaddingCommand.Create(),
+    ServeCommand.Create(),
+    SoakCommand.Create(),
     SuiteCommand.Create(),
     PlotCommand.Create(),
     PeersCommand.Create(),

@@ -23,11 +23,11 @@ internal static class PaddingCommand
 
     private static void Run(int count, int threads)
     {
-        using RSA platform = RSA.Create(Bits);
-        using RsaPrivateKey key = RsaPrivateKey.FromRSA(platform);
+        using KnownAnswers known = new(Bits);
+        RsaPrivateKey key = known.Key;
         using RsaEngine engine = new(new IdentityBackend(threads), new());
         using RsaBatch messages = RsaBatch.From(RandomNumberGenerator.GetBytes(count * MessageLength), MessageLength);
-        Console.WriteLine($"{count:N0} items, {threads} threads, best call in a second; a new batch's memory is included, its wiping is not.");
+        Console.WriteLine($"{count:N0} items, {threads} threads, for a second each. The best call, then the mean of all but the first, with the wiping of its results.");
 
         byte[] input = new byte[MessageLength + sizeof(int)], digest = new byte[SHA256.HashSizeInBytes];
         Time("SHA256.HashData, one block, one thread", count, () =>
@@ -59,21 +59,25 @@ internal static class PaddingCommand
             using RsaBatch signatures = Time($"{padding} SHA-256 sign", count, () => engine.SignData(key, messages, HashAlgorithmName.SHA256, padding));
             Check(!Time($"{padding} SHA-256 verify", count, () => engine.VerifyData(key.PublicKey, messages, signatures, HashAlgorithmName.SHA256, padding)).Contains(false));
         }
+
+        using RsaBatch blocks = engine.SignData(key, RsaBatch.From(known.Messages), HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
+        Callers callers = new(index => known.SignAsync(engine, index), [.. Enumerable.Range(0, blocks.Count).Select(i => blocks[i].ToArray())]);
+        Console.WriteLine($"SignAsync, 10,000 in flight{callers.Measure(10_000, TimeSpan.FromSeconds(1), TimeSpan.FromSeconds(2))}");
     }
 
     private static T Time<T>(string name, int count, Func<T> call) where T : class
     {
-        T? result = null;
-        double best = double.MaxValue;
-        for (Stopwatch total = Stopwatch.StartNew(); total.Elapsed.TotalSeconds < 1;)
+        T result = call();
+        (double best, long items, Stopwatch total) = (double.MaxValue, 0, Stopwatch.StartNew());
+        for (; total.Elapsed.TotalSeconds < 1; items += count)
         {
             (result as IDisposable)?.Dispose();
             long start = Stopwatch.GetTimestamp();
             result = call();
             best = Math.Min(best, Stopwatch.GetElapsedTime(start).TotalSeconds);
         }
-        Console.WriteLine($"{name,-40}{best / count * 1e6,8:F3} µs{count / best / 1e6,8:F2} M a second");
-        return result!;
+        Console.WriteLine($"{name,-40}{best / count * 1e6,8:F3} µs{count / best / 1e6,8:F2} M a second{items / total.Elapsed.TotalSeconds / 1e6,8:F2} M a second");
+        return result;
     }
 
     private static void Check(bool isRight)

@@ -1,5 +1,4 @@
 using System.Diagnostics.Metrics;
-using GpuRsa.Buffers;
 
 namespace GpuRsa.Diagnostics;
 
@@ -16,7 +15,7 @@ internal static class EngineMetrics
     private static readonly Histogram<int> BatchSize = Meter.CreateHistogram<int>("gpursa.batch.size", "{operation}", "Items in each batch, by kind.");
 
     public static Counter<long> Faults { get; } =
-        Meter.CreateCounter<long>("gpursa.faults", "{operation}", "Private results that failed their check and were withheld.");
+        Meter.CreateCounter<long>("gpursa.faults", "{operation}", "Private results that failed their check, by outcome: recomputed or withheld.");
 
     public static UpDownCounter<long> QueuedRequests { get; } =
         Meter.CreateUpDownCounter<long>("gpursa.requests.queued", "{request}", "Single requests that wait for a batch, or for room in the queue.");
@@ -24,6 +23,9 @@ internal static class EngineMetrics
     public static Histogram<double> RequestDuration { get; } = Meter.CreateHistogram<double>(
         "gpursa.request.duration", "s", "From a single request to its answer.", tags: null,
         advice: new() { HistogramBucketBoundaries = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10] });
+
+    /// <summary>A back end calls this when it tries again; a job, when the last try has failed too.</summary>
+    public static void RecordFaults(int count, bool recomputed) => Faults.Add(count, new KeyValuePair<string, object?>("gpursa.fault.outcome", recomputed ? "recomputed" : "withheld"));
 
     public static void RecordBatch(string kind, int count)
     {

@@ -106,6 +106,6 @@ internal class KeyJob(RsaPublicKey key, PrivateNumbers? secret, IItemSource inpu
             return;
         for (int i = 0; i < passed.Length; i++)
             succeeded[i] &= passed[i];
-        EngineMetrics.Faults.Add(passed.Count(false));
+        EngineMetrics.RecordFaults(passed.Count(false), recomputed: false);
     }
 }

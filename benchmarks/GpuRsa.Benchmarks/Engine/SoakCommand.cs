@@ -1,0 +1,58 @@
+using System.CommandLine;
+using System.Diagnostics;
+using System.Diagnostics.Metrics;
+using GpuRsa.Diagnostics;
+
+namespace GpuRsa.Benchmarks.Engine;
+
+/// <summary>Keeps one engine under a mixed load, and watches its checks and the process's memory.</summary>
+internal static class SoakCommand
+{
+    private const int Reports = 10;
+
+    /// <summary>The allocators' slack. A leak of two bytes for each of 100 million operations exceeds it.</summary>
+    private const long AllowedGrowth = 64 << 20;
+
+    public static Command Create()
+    {
+        Option<double> seconds = new("--seconds") { Description = "How long the load lasts.", DefaultValueFactory = _ => 180 };
+        Option<int?> batch = new("--batch") { Description = "Items in the largest batch. By default 1,000 on the CPU and 200,000 with a GPU." };
+        Command command = new("soak", "Runs a long mixed load. Fails on a wrong result, a failed check or growing memory.") { BackendChoice.Option, seconds, batch };
+        command.SetAction(parsed =>
+        {
+            using RsaEngine engine = BackendChoice.Create(parsed);
+            bool onCpu = parsed.GetValue(BackendChoice.Option) is BackendChoice.Sequential or BackendChoice.Multicore;
+            return Run(engine, parsed.GetValue(batch) ?? (onCpu ? 1000 : 200_000), TimeSpan.FromSeconds(parsed.GetValue(seconds))) ? 0 : 1;
+        });
+        return command;
+    }
+
+    private static bool Run(RsaEngine engine, int batch, TimeSpan time)
+    {
+        long faults = 0;
+        using MeterListener listener = new();
+        listener.SetMeasurementEventCallback<long>((_, count, _, _) => Interlocked.Add(ref faults, count));
+        listener.EnableMeasurementEvents(EngineMetrics.Faults);
+
+        Console.WriteLine($"{engine.Description}; batches of up to {batch:N0}. Memory is read between rounds, after a full collection.");
+        Console.WriteLine("seconds  private operations  public operations  cancelled calls  failed checks  heap MB  process MB");
+        using SoakLoad load = new(engine, batch);
+        List<long> memory = [];
+        Stopwatch clock = Stopwatch.StartNew();
+        for (int report = 1; report <= Reports; report++)
+        {
+            load.Run(time / Reports);
+            GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+            memory.Add(Environment.WorkingSet);
+            Console.WriteLine(
+                $"{clock.Elapsed.TotalSeconds,7:F0}{load.PrivateOperations,20:N0}{load.PublicOperations,19:N0}{load.CancelledCalls,17:N0}{faults,15:N0}" +
+                $"{GC.GetTotalMemory(forceFullCollection: false) >> 20,9}{memory[^1] >> 20,12}");
+        }
+
+        // The first rounds compile kernels and fill pools.
+        long growth = memory[^3..].Min() - memory[2..5].Min();
+        bool passed = faults == 0 && growth < AllowedGrowth;
+        Console.WriteLine($"{(passed ? "Passed" : "FAILED")}: every result was right, {faults} checks failed, and memory grew by {growth >> 20} MB.");
+        return passed;
+    }
+}
