@@ -6,25 +6,24 @@ namespace GpuRsa.Cli;
 
 internal static class Program
 {
-    private static Command[] Commands() =>
+    private static readonly (string Name, Func<Command> Create)[] Commands =
     [
-        KeygenCommand.Create(),
-        KeyCommand.Create(),
-        EncryptCommand.Create(),
-        DecryptCommand.Create(),
-        RewrapCommand.Create(),
-        SignCommand.Create(),
-        VerifyCommand.Create(),
-        CompareCommand.Create(),
+        ("keygen", KeygenCommand.Create),
+        ("key", KeyCommand.Create),
+        ("encrypt", EncryptCommand.Create),
+        ("decrypt", DecryptCommand.Create),
+        ("rewrap", RewrapCommand.Create),
+        ("sign", SignCommand.Create),
+        ("verify", VerifyCommand.Create),
+        ("compare", CompareCommand.Create),
     ];
 
     private static int Main(string[] args)
     {
+        using Rehearsal? rehearsal = Rehearsal.StartFor(args is [string command, ..] ? command : null);
         try
         {
-            // A file's name may start with @, so there are no response files.
-            ParseResult parsed = Help.Root(Commands()).Parse(args.Length == 0 ? ["--help"] : args, new() { ResponseFileTokenReplacer = null });
-            Help.ThrowIfMisused(parsed);
+            ParseResult parsed = Parse(args.Length == 0 ? ["--help"] : args);
             using IDisposable signals = Interruption.Watch();
             return parsed.Invoke(new() { EnableDefaultExceptionHandler = false });
         }
@@ -38,5 +37,19 @@ internal static class Program
             Messages.Report(failure);
             return failure.ExitCode;
         }
+    }
+
+    private static ParseResult Parse(string[] args)
+    {
+        // A command that is named is the only one built, which starts sooner.
+        int named = Commands.Length - 1;
+        while (named >= 0 && Commands[named].Name != args[0])
+            named--;
+        Command[] commands = named >= 0 ? [Commands[named].Create()] : Array.ConvertAll(Commands, command => command.Create());
+
+        // A file's name may start with @, so there are no response files.
+        ParseResult parsed = Help.Root(commands).Parse(args, new() { ResponseFileTokenReplacer = null });
+        Help.ThrowIfMisused(parsed);
+        return parsed;
     }
 }
