@@ -46,8 +46,7 @@ internal static class KeygenCommand
             throw CliException.Usage("--count writes numbered files", "name the first part of them with -o, such as -o key.pem");
         if (target is not null && (Path.EndsInDirectorySeparator(target) || Directory.Exists(target)))
             throw new CliException($"cannot write '{target}': it names a folder", $"name a file, such as '{Path.Join(target, "key.pem")}'");
-        if ((bits + 7) / 8 < 256 && !parsed.GetValue(SharedOptions.AllowWeakKey))
-            throw new CliException($"a {bits}-bit key is weak", "use one of 2048 bits or more, or pass --allow-weak-key");
+        KeyOptions.ThrowIfWeak(parsed, bits);
         string? passphrase = parsed.GetValue(SharedOptions.PasswordFile) is null ? null : Passphrase.Choose(parsed);
 
         string?[] paths = count is null || target is "" ? [target] : [.. Enumerable.Range(1, count.Value).Select(number => Numbered(target!, number))];
@@ -98,7 +97,7 @@ internal static class KeygenCommand
         published?.Stream.Write(key.PublicKey.Export(PublicKeyFormat.OpenSsh));
 
         // In this order, no new public key ever exists without its private key.
-        secret.Commit();
+        secret.Commit(flushToDisk: parsed.GetValue(Count) is null);
         published?.Commit();
     }
 

@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using System.Text;
+using GpuRsa.Buffers;
 using GpuRsa.Keys;
 using GpuRsa.Keys.Formats;
 

@@ -1,4 +1,4 @@
-using GpuRsa.Keys.Formats;
+using GpuRsa.Keys.Passwords;
 using Org.BouncyCastle.Crypto.Generators;
 using Org.BouncyCastle.Crypto.Parameters;
 

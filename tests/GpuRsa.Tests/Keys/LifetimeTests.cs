@@ -1,5 +1,3 @@
-using GpuRsa.Keys;
-
 namespace GpuRsa.Tests.Keys;
 
 public sealed class LifetimeTests

@@ -1,5 +1,6 @@
 using System.Formats.Asn1;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 
 namespace GpuRsa.Keys.Formats;
 

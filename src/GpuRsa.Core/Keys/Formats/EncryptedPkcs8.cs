@@ -1,6 +1,7 @@
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 using System.Security.Cryptography.Pkcs;
+using GpuRsa.Buffers;
 
 namespace GpuRsa.Keys.Formats;
 

@@ -1,5 +1,7 @@
 using System.Buffers.Binary;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
+using GpuRsa.Keys.Passwords;
 
 namespace GpuRsa.Keys.Formats;
 

@@ -1,5 +1,6 @@
 using System.Formats.Asn1;
 using System.Numerics;
+using GpuRsa.Keys.Passwords;
 
 namespace GpuRsa.Keys.Formats;
 

@@ -1,6 +1,8 @@
 using System.Buffers;
 using System.Globalization;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
+using GpuRsa.Keys.Passwords;
 
 namespace GpuRsa.Keys.Formats;
 

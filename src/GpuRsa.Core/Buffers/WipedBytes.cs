@@ -1,7 +1,7 @@
 using System.Security.Cryptography;
 using System.Text;
 
-namespace GpuRsa.Keys.Formats;
+namespace GpuRsa.Buffers;
 
 /// <summary>Wipes an array at the end of a <c>using</c> scope.</summary>
 internal readonly record struct WipedBytes(byte[] Bytes) : IDisposable

@@ -2,9 +2,10 @@ using System.Buffers.Binary;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 using static System.Numerics.BitOperations;
 
-namespace GpuRsa.Keys.Formats;
+namespace GpuRsa.Keys.Passwords;
 
 /// <summary>The values are those that the first hash takes in.</summary>
 internal enum Argon2Kind { Argon2d, Argon2i, Argon2id }

@@ -3,8 +3,9 @@ using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
+using GpuRsa.Buffers;
 
-namespace GpuRsa.Keys.Formats;
+namespace GpuRsa.Keys.Passwords;
 
 /// <summary>OpenBSD's bcrypt_pbkdf, which locks OpenSSH keys. Neither the framework nor BouncyCastle has it.</summary>
 /// <remarks>As in every bcrypt, the password steers table addresses.</remarks>

@@ -3,7 +3,7 @@ using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 using static System.Numerics.BitOperations;
 
-namespace GpuRsa.Keys.Formats;
+namespace GpuRsa.Keys.Passwords;
 
 /// <summary>Unkeyed BLAKE2b (RFC 7693), which <see cref="Argon2"/> needs and the framework lacks.</summary>
 internal static class Blake2b

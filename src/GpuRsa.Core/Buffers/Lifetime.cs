@@ -1,4 +1,4 @@
-namespace GpuRsa.Keys;
+namespace GpuRsa;
 
 /// <summary>
 /// Puts off wiping a shared secret until the calls that use it have ended, so that disposal from
