@@ -1,7 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Buffers;
 using GpuRsa.Engine.Jobs;
-using GpuRsa.Engine.Serving;
 
 namespace GpuRsa.Engine;
 
@@ -31,30 +30,49 @@ internal sealed class EngineRsa : RSA
     public override void ImportParameters(RSAParameters parameters) =>
         throw new NotSupportedException("The key of this RSA object cannot change. Load the other key, and pass it to RsaEngine.AsRSA.");
 
+    // The base class's span methods go by way of arrays, which would leave copies of the message. So here the arrays go by way of spans.
     public override byte[] Encrypt(byte[] data, RSAEncryptionPadding padding)
     {
         ArgumentNullException.ThrowIfNull(data);
-        ArgumentNullException.ThrowIfNull(padding);
-        _engine.ThrowIfWeak(PublicKey);
-        int limit = ((EncryptionPadding)padding).GetMaxMessageLength(PublicKey);
-        string failure = $"The message has {data.Length} bytes, and this key and padding take at most {limit}.";
-        return RunOne(new EncryptJob(PublicKey, new ArrayItems([data]), padding), PublicKey.BlockSize, failure);
+        return Encrypt(data.AsSpan(), padding);
     }
 
     public override byte[] Decrypt(byte[] data, RSAEncryptionPadding padding)
     {
         ArgumentNullException.ThrowIfNull(data);
-        EncryptionPadding.ThrowIfUnsafeToDecrypt(padding);
-        return RunOne(new DecryptOperation(PrivateKey, padding), data);
+        using Scratch message = new(1, PublicKey.BlockSize);
+        return message.Bytes[..Decrypt(data, message.Bytes, padding)].ToArray();
     }
 
     public override byte[] SignHash(byte[] hash, HashAlgorithmName hashAlgorithm, RSASignaturePadding padding)
     {
         ArgumentNullException.ThrowIfNull(hash);
+        return SignHash(hash.AsSpan(), hashAlgorithm, padding);
+    }
+
+    public override bool TryEncrypt(ReadOnlySpan<byte> data, Span<byte> destination, RSAEncryptionPadding padding, out int bytesWritten)
+    {
+        ArgumentNullException.ThrowIfNull(padding);
+        _engine.ThrowIfWeak(PublicKey);
+        int limit = ((EncryptionPadding)padding).GetMaxMessageLength(PublicKey);
+        return data.Length <= limit
+            ? TryRun(new EncryptOperation(PublicKey, padding), data, destination, out bytesWritten)
+            : throw new CryptographicException($"The message has {data.Length} bytes, and this key and padding take at most {limit}.");
+    }
+
+    public override bool TryDecrypt(ReadOnlySpan<byte> data, Span<byte> destination, RSAEncryptionPadding padding, out int bytesWritten)
+    {
+        EncryptionPadding.ThrowIfUnsafeToDecrypt(padding);
+        return TryRun(new DecryptOperation(PrivateKey, padding), data, destination, out bytesWritten);
+    }
+
+    public override bool TrySignHash(
+        ReadOnlySpan<byte> hash, Span<byte> destination, HashAlgorithmName hashAlgorithm, RSASignaturePadding padding, out int bytesWritten)
+    {
         SignatureScheme scheme = RsaEngine.Scheme(hashAlgorithm, padding, isPrehashed: true);
         _engine.ThrowIfCannotSign(PublicKey, scheme);
         return hash.Length == scheme.Hash.Length
-            ? RunOne(new SignOperation(PrivateKey, scheme), hash)
+            ? TryRun(new SignOperation(PrivateKey, scheme), hash, destination, out bytesWritten)
             : throw new CryptographicException($"The hash has {hash.Length} bytes, and one made by {hashAlgorithm} has {scheme.Hash.Length}.");
     }
 
@@ -75,13 +93,16 @@ internal sealed class EngineRsa : RSA
         base.Dispose(disposing);
     }
 
-    private byte[] RunOne(Operation operation, byte[] input) => RunOne(operation.CreateJob(new ArrayItems([input])), operation.SlotWidth, operation.Failure);
-
-    private byte[] RunOne(KeyJob job, int slotWidth, string failure)
+    private unsafe bool TryRun(Operation operation, ReadOnlySpan<byte> input, Span<byte> destination, out int bytesWritten)
     {
-        using Scratch slot = new(1, slotWidth);
-        (bool succeeded, int length) = (false, slotWidth);
-        _engine.Run(job, new(slot.Bytes, new(ref succeeded), new(ref length)), default);
-        return succeeded ? slot.Bytes[^length..].ToArray() : throw new CryptographicException(failure);
+        using Scratch slot = new(1, operation.SlotWidth);
+        (bool succeeded, int length) = (false, operation.SlotWidth);
+        fixed (byte* start = input)
+            _engine.Run(operation.CreateJob(new PinnedItems(new(start, input.Length), 1, input.Length)), new(slot.Bytes, new(ref succeeded), new(ref length)), default);
+        if (!succeeded)
+            throw new CryptographicException(operation.Failure);
+        bool fits = slot.Bytes[^length..].TryCopyTo(destination);
+        bytesWritten = fits ? length : 0;
+        return fits;
     }
 }

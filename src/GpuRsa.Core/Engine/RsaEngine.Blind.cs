@@ -1,7 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Blinding;
 using GpuRsa.Engine.Jobs;
-using GpuRsa.Keys;
 
 namespace GpuRsa;
 

@@ -1,7 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Buffers;
 using GpuRsa.Engine.Jobs;
-using GpuRsa.Keys;
 
 namespace GpuRsa;
 

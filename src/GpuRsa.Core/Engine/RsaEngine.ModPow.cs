@@ -1,7 +1,6 @@
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Engine.Powers;
-using GpuRsa.Keys;
 
 namespace GpuRsa;
 

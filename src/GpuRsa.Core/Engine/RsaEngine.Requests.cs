@@ -1,6 +1,5 @@
 using System.Security.Cryptography;
 using GpuRsa.Engine.Jobs;
-using GpuRsa.Engine.Serving;
 
 namespace GpuRsa;
 
@@ -17,7 +16,7 @@ public sealed partial class RsaEngine
         ArgumentNullException.ThrowIfNull(key);
         SignatureScheme scheme = Scheme(hashAlgorithm, padding, isPrehashed: true);
         ThrowIfCannotSign(key.PublicKey, scheme);
-        return _requests.Submit(new SignOperation(key, scheme), scheme.Hash.Hash(message), cancellationToken);
+        return _requests.Submit(key, new SignOperation(key, scheme), scheme.Hash.Hash(message), cancellationToken);
     }
 
     /// <summary>
@@ -34,6 +33,6 @@ public sealed partial class RsaEngine
         EncryptionPadding.ThrowIfUnsafeToDecrypt(padding);
         // One of the wrong length fails like any other, without taking up room in the queue.
         byte[] input = ciphertext.Length == key.PublicKey.BlockSize ? ciphertext.ToArray() : [];
-        return _requests.Submit(new DecryptOperation(key, padding), input, cancellationToken);
+        return _requests.Submit(key, new DecryptOperation(key, padding), input, cancellationToken);
     }
 }

@@ -1,6 +1,5 @@
 using System.Security.Cryptography;
 using GpuRsa.Engine.Jobs;
-using GpuRsa.Keys;
 using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa;

@@ -4,7 +4,6 @@ using GpuRsa.Buffers;
 using GpuRsa.Engine;
 using GpuRsa.Engine.Jobs;
 using GpuRsa.Engine.Serving;
-using GpuRsa.Keys;
 
 namespace GpuRsa;
 

@@ -1,6 +1,7 @@
 using System.Diagnostics;
 using System.Security.Cryptography;
 using GpuRsa.Diagnostics;
+using GpuRsa.Engine.Jobs;
 
 namespace GpuRsa.Engine.Serving;
 
@@ -21,10 +22,12 @@ internal sealed class Request : TaskCompletionSource<byte[]>
     /// <summary>A hash or a ciphertext.</summary>
     public byte[] Input { get; }
 
-    public void Succeed(ReadOnlySpan<byte> result)
+    /// <summary>Wipes <paramref name="result"/> before the caller hears of its copy.</summary>
+    public void Succeed(Span<byte> result)
     {
         End();
         byte[] copy = result.ToArray();
+        CryptographicOperations.ZeroMemory(result);
         if (!TrySetResult(copy))
             CryptographicOperations.ZeroMemory(copy);
     }

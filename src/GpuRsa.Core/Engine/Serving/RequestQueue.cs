@@ -3,7 +3,7 @@ using System.Threading.Channels;
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
 using GpuRsa.Diagnostics;
-using GpuRsa.Keys;
+using GpuRsa.Engine.Jobs;
 
 namespace GpuRsa.Engine.Serving;
 
@@ -23,10 +23,10 @@ internal sealed class RequestQueue(RsaBackend backend, Lifetime engine, int capa
     private readonly Lock _gathering = new();
     private int _started;
 
-    public Task<byte[]> Submit(Operation operation, byte[] input, CancellationToken cancellation)
+    public Task<byte[]> Submit(RsaPrivateKey key, Operation operation, byte[] input, CancellationToken cancellation)
     {
         ObjectDisposedException.ThrowIf(engine.HasEnded, typeof(RsaEngine));
-        ObjectDisposedException.ThrowIf(operation.Key.Numbers.Lifetime.HasEnded, typeof(RsaPrivateKey));
+        ObjectDisposedException.ThrowIf(key.Numbers.Lifetime.HasEnded, key);
         if (cancellation.IsCancellationRequested)
             return Task.FromCanceled<byte[]>(cancellation);
         if (Volatile.Read(ref _started) == 0 && Interlocked.Exchange(ref _started, 1) == 0)

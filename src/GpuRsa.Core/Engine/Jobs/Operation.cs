@@ -1,10 +1,9 @@
 using GpuRsa.Buffers;
-using GpuRsa.Engine.Jobs;
 
-namespace GpuRsa.Engine.Serving;
+namespace GpuRsa.Engine.Jobs;
 
 /// <summary>What a single request asks for. Requests for equal operations can share a batch.</summary>
-internal abstract record Operation(RsaPrivateKey Key)
+internal abstract record Operation
 {
     /// <summary>The length of the longest result.</summary>
     public abstract int SlotWidth { get; }
@@ -15,7 +14,7 @@ internal abstract record Operation(RsaPrivateKey Key)
     public abstract KeyJob CreateJob(IItemSource inputs);
 }
 
-internal sealed record SignOperation(RsaPrivateKey Key, SignatureScheme Scheme) : Operation(Key)
+internal sealed record SignOperation(RsaPrivateKey Key, SignatureScheme Scheme) : Operation
 {
     public override int SlotWidth => Key.PublicKey.BlockSize;
 
@@ -24,7 +23,16 @@ internal sealed record SignOperation(RsaPrivateKey Key, SignatureScheme Scheme) 
     public override KeyJob CreateJob(IItemSource inputs) => new SignJob(Key, inputs, Scheme);
 }
 
-internal sealed record DecryptOperation(RsaPrivateKey Key, EncryptionPadding Padding) : Operation(Key)
+internal sealed record EncryptOperation(RsaPublicKey Key, EncryptionPadding Padding) : Operation
+{
+    public override int SlotWidth => Key.BlockSize;
+
+    public override string Failure => "The hardware failed to encrypt the message.";
+
+    public override KeyJob CreateJob(IItemSource inputs) => new EncryptJob(Key, inputs, Padding);
+}
+
+internal sealed record DecryptOperation(RsaPrivateKey Key, EncryptionPadding Padding) : Operation
 {
     public override int SlotWidth { get; } = Padding.GetMaxMessageLength(Key.PublicKey);
 
