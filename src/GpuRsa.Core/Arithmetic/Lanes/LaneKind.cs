@@ -1,3 +1,4 @@
+using System.Runtime.Intrinsics.Arm;
 using System.Runtime.Intrinsics.X86;
 
 namespace GpuRsa.Arithmetic.Lanes;
@@ -7,14 +8,30 @@ namespace GpuRsa.Arithmetic.Lanes;
 /// <param name="Create">Makes a multiplier for moduli of up to so many bits.</param>
 internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create)
 {
-    public static LaneKind Wide { get; } = new("AVX-512", TiledMultiplier<WideColumns, WideColumns.Limb, WideColumns.Constants>.Create);
-
-    public static LaneKind Split { get; } = new(Fma.IsSupported ? "AVX2" : "NEON", TiledMultiplier<SplitColumns, SplitColumns.Limb, SplitColumns.Constants>.Create);
-
     public static LaneKind Scalar { get; } = new("scalar", TiledMultiplier<ScalarColumns, long, ScalarColumns.Constants>.Create);
 
     /// <summary>Those that this processor can run, the fastest first.</summary>
-    public static IReadOnlyList<LaneKind> Supported { get; } = WideColumns.IsSupported ? [Wide, Split, Scalar] : SplitColumns.IsSupported ? [Split, Scalar] : [Scalar];
+    public static IReadOnlyList<LaneKind> Supported { get; } = [.. Vectors(), Scalar];
 
     public static LaneKind Fastest => Supported[0];
+
+    private static bool IsAmd => X86Base.CpuId(0, 0).Ebx == BitConverter.ToInt32("Auth"u8);
+
+    private static IEnumerable<LaneKind> Vectors()
+    {
+        if (Avx512DQ.IsSupported)
+        {
+            // The twin form needs a fast 64-bit multiply, which is one step on AMD's cores and three on Intel's.
+            LaneKind twin = new("AVX-512DQ", TiledMultiplier<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>.Create), split = Split<WideDoubles>("AVX-512F");
+            yield return IsAmd ? twin : split;
+            yield return IsAmd ? split : twin;
+        }
+        if (Fma.IsSupported)
+            yield return Split<NarrowDoubles>("AVX2");
+        if (AdvSimd.Arm64.IsSupported)
+            yield return Split<NarrowDoubles>("NEON");
+    }
+
+    private static LaneKind Split<T>(string name) where T : unmanaged, IDoubles<T> =>
+        new(name, TiledMultiplier<SplitColumns<T>, SplitColumns<T>.Limb, SplitColumns<T>.Constants>.Create);
 }

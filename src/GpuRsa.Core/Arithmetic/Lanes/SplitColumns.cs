@@ -1,27 +1,23 @@
-using System.Numerics;
 using System.Runtime.CompilerServices;
-using System.Runtime.Intrinsics.Arm;
-using System.Runtime.Intrinsics.X86;
-using static System.Numerics.Vector;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>
-/// Any vector unit with a fused multiply-add: AVX2 and NEON. A limb of up to 47 bits is two doubles, a low half of l bits
-/// and a high half of h bits, and by Karatsuba's trick a product costs three instructions: of the low halves, of the
-/// high halves, and of their sums. Every value is an integer that a double holds exactly, so none is ever subnormal.
+/// Any vector unit with a fused multiply-add. A limb of up to 47 bits is two doubles, a low half of l bits and a high
+/// half of h bits, and by Karatsuba's trick a product costs three instructions: of the low halves, of the high halves,
+/// and of their sums. Every value is an integer that a double holds exactly, so none is ever subnormal.
 /// </summary>
-internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.Constants>
+internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitColumns<T>.Constants> where T : unmanaged, IDoubles<T>
 {
     /// <summary>Adding this to a number below 2^51 in size rounds it to an integer, which lands in the sum's low bits.</summary>
     private const double Rounder = 3L << 51;
+    private const long RounderBits = 0x4338L << 48;
 
     private Limb _c0, _c1, _c2;
-    private Vector<double> _carry;
+    private T _carry;
 
-    public static bool IsSupported => Fma.IsSupported || AdvSimd.Arm64.IsSupported;
-    public static int Width => Vector<double>.Count;
+    public static int Width => T.Width;
     public static int Tile => 2;
 
     /// <summary>
@@ -37,21 +33,21 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
 
     public static Constants Prepare(int limbBits, long* inverses) => new()
     {
-        Low = new((limbBits + 1) / 2, Load(inverses)),
-        High = new(limbBits / 2, Load(inverses)),
-        Spill = new(1 + limbBits % 2),
+        Low = new((limbBits + 1) / 2, inverses),
+        High = new(limbBits / 2, inverses),
+        Spill = T.All(1 + limbBits % 2),
     };
 
     [MethodImpl(AggressiveInlining)]
     public static Limb ToLimb(long* digits, Constants* constants)
     {
-        Vector<double> high = Split(ToDouble(Load(digits)), &constants->Low, out Vector<double> low);
+        T high = Split(ToDouble(digits), &constants->Low, out T low);
         return Limb.Of(low, high);
     }
 
     [MethodImpl(AggressiveInlining)]
     public static void ToDigits(Limb* limb, long* digits, Constants* constants) =>
-        (AsVectorInt64(FusedMultiplyAdd(limb->High, constants->Low.Up, limb->Low) + new Vector<double>(Rounder)) - AsVectorInt64(new Vector<double>(Rounder))).Store(digits);
+        (T.Fma(limb->High, constants->Low.Up, limb->Low) + T.All(Rounder)).StoreBits(digits, RounderBits);
 
     [MethodImpl(AggressiveInlining)]
     public static void Double(Limb* limb, Limb* twice) => *twice = Limb.Of(limb->Low + limb->Low, limb->High + limb->High);
@@ -100,59 +96,58 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
     }
 
     [MethodImpl(AggressiveInlining)]
-    private static void Add(
-        ref Vector<double> c0, ref Vector<double> c1, ref Vector<double> c2, Vector<double> x0, Vector<double> x1, Vector<double> y0, Vector<double> y1)
+    private static void Add(ref T c0, ref T c1, ref T c2, T x0, T x1, T y0, T y1)
     {
-        c0 = FusedMultiplyAdd(x0, y0, c0);
-        c1 = FusedMultiplyAdd(x1, y0, FusedMultiplyAdd(x0, y1, c1));
-        c2 = FusedMultiplyAdd(x1, y1, c2);
+        c0 = T.Fma(x0, y0, c0);
+        c1 = T.Fma(x1, y0, T.Fma(x0, y1, c1));
+        c2 = T.Fma(x1, y1, c2);
     }
 
     // AVX2 has no instruction for this.
     [MethodImpl(AggressiveInlining)]
-    private static Vector<double> ToDouble(Vector<long> x) => AsVectorDouble(x + AsVectorInt64(new Vector<double>(Rounder))) - new Vector<double>(Rounder);
+    private static T ToDouble(long* integers) => T.LoadBits(integers, RounderBits) - T.All(Rounder);
 
     // x = result·2^bits + rest, with a balanced rest.
     [MethodImpl(AggressiveInlining)]
-    private static Vector<double> Split(Vector<double> x, Half* half, out Vector<double> rest)
+    private static T Split(T x, Half* half, out T rest)
     {
-        Vector<double> carry = FusedMultiplyAdd(x, half->Down, new(Rounder)) - new Vector<double>(Rounder);
-        rest = FusedMultiplyAdd(-carry, half->Up, x);
+        T carry = T.Fma(x, half->Down, T.All(Rounder)) - T.All(Rounder);
+        rest = T.Fma(carry, half->MinusUp, x);
         return carry;
     }
 
     // x·inverse modulo 2^bits, balanced: the exact product less the same product rounded to a multiple of 2^bits.
     [MethodImpl(AggressiveInlining)]
-    private static Vector<double> LowPart(Vector<double> x, Half* half) =>
-        FusedMultiplyAdd(x, half->Inverse, half->Rounder - FusedMultiplyAdd(x, half->Inverse, half->Rounder));
+    private static T LowPart(T x, Half* half) => T.Fma(x, half->Inverse, half->Rounder - T.Fma(x, half->Inverse, half->Rounder));
 
     [MethodImpl(AggressiveInlining)]
     private Limb Clear(Limb column, Limb* modulus, Constants* constants)
     {
-        Vector<double> first = column.Low + _carry, low = LowPart(first, &constants->Low);
-        Vector<double> second = FusedMultiplyAdd(FusedMultiplyAdd(low, modulus->Low, first), constants->Low.Down, FusedMultiplyAdd(low, modulus->High, column.Middle));
-        Vector<double> high = LowPart(second, &constants->High);
-        _carry = FusedMultiplyAdd(FusedMultiplyAdd(high, modulus->Low, second), constants->High.Down, FusedMultiplyAdd(high, modulus->High, column.High) * constants->Spill);
+        T first = column.Low + _carry, low = LowPart(first, &constants->Low);
+        T second = T.Fma(T.Fma(low, modulus->Low, first), constants->Low.Down, T.Fma(low, modulus->High, column.Middle()));
+        T high = LowPart(second, &constants->High);
+        _carry = T.Fma(T.Fma(high, modulus->Low, second), constants->High.Down, T.Fma(high, modulus->High, column.High) * constants->Spill);
         return Limb.Of(low, high);
     }
 
     [MethodImpl(AggressiveInlining)]
     private Limb Carry(Limb column, Constants* constants)
     {
-        Vector<double> second = column.Middle + Split(column.Low + _carry, &constants->Low, out Vector<double> low);
-        _carry = FusedMultiplyAdd(column.High, constants->Spill, Split(second, &constants->High, out Vector<double> high));
+        T second = column.Middle() + Split(column.Low + _carry, &constants->Low, out T low);
+        _carry = T.Fma(column.High, constants->Spill, Split(second, &constants->High, out T high));
         return Limb.Of(low, high);
     }
 
     /// <summary>A limb, worth Low + High·2^l; or a column sum, worth Low + Middle·2^l + High·2^2l.</summary>
     internal struct Limb
     {
-        public Vector<double> Low, High, Sum;
-
-        public readonly Vector<double> Middle => Sum - Low - High;
+        public T Low, High, Sum;
 
         [MethodImpl(AggressiveInlining)]
-        public static Limb Of(Vector<double> low, Vector<double> high) => new() { Low = low, High = high, Sum = low + high };
+        public readonly T Middle() => Sum - Low - High;
+
+        [MethodImpl(AggressiveInlining)]
+        public static Limb Of(T low, T high) => new() { Low = low, High = high, Sum = low + high };
 
         [MethodImpl(AggressiveInlining)]
         public void Add(Limb* x, Limb* y) => Add(*x, y);
@@ -160,17 +155,25 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
         [MethodImpl(AggressiveInlining)]
         public void Add(in Limb x, Limb* y)
         {
-            Low = FusedMultiplyAdd(x.Low, y->Low, Low);
-            High = FusedMultiplyAdd(x.High, y->High, High);
-            Sum = FusedMultiplyAdd(x.Sum, y->Sum, Sum);
+            Low = T.Fma(x.Low, y->Low, Low);
+            High = T.Fma(x.High, y->High, High);
+            Sum = T.Fma(x.Sum, y->Sum, Sum);
         }
     }
 
-    internal readonly struct Half(int bits, Vector<long> inverses)
+    internal readonly struct Half
     {
-        public readonly Vector<double> Up = new(double.ScaleB(1, bits)), Down = new(double.ScaleB(1, -bits));
-        public readonly Vector<double> Rounder = new(double.ScaleB(SplitColumns.Rounder, bits));
-        public readonly Vector<double> Inverse = ToDouble(inverses << (64 - bits) >> (64 - bits));
+        public readonly T Up, MinusUp, Down, Rounder, Inverse;
+
+        public Half(int bits, long* inverses)
+        {
+            double up = double.ScaleB(1, bits);
+            (Up, MinusUp, Down, Rounder) = (T.All(up), T.All(-up), T.All(1 / up), T.All(SplitColumns<T>.Rounder * up));
+            long* balanced = stackalloc long[Digits.Lanes];
+            for (int lane = 0; lane < T.Width; lane++)
+                balanced[lane] = inverses[lane] << -bits >> -bits;
+            Inverse = ToDouble(balanced);
+        }
     }
 
     internal struct Constants
@@ -178,6 +181,6 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
         public Half Low, High;
 
         /// <summary>2^(l − h): what a product of high halves is worth in the next column.</summary>
-        public Vector<double> Spill;
+        public T Spill;
     }
 }

@@ -9,12 +9,11 @@ namespace GpuRsa.Arithmetic.Lanes;
 /// AVX-512 with limbs of up to 52 bits. A column sum S is kept twice: rounded, as a double, and exactly modulo 2^64,
 /// as an integer. While the rounding errors stay below 2^63, the two together give S. A product costs three instructions.
 /// </summary>
-internal unsafe struct WideColumns : IColumns<WideColumns.Limb, WideColumns.Constants>
+internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Constants>
 {
     private Limb _c0, _c1, _c2, _c3, _c4, _c5, _c6, _c7, _c8;
     private Vector512<long> _carry;
 
-    public static bool IsSupported => Avx512F.IsSupported && Avx512DQ.IsSupported;
     public static int Width => 8;
     public static int Tile => 5;
 
