@@ -1,7 +1,8 @@
 using System.CommandLine;
 using GpuRsa.Benchmarks.Engine;
-using GpuRsa.Benchmarks.Suites;
 using GpuRsa.Benchmarks.Peers;
+using GpuRsa.Benchmarks.Suites;
+using GpuRsa.Benchmarks.Timing;
 
 Command[] commands =
 [
@@ -11,6 +12,7 @@ Command[] commands =
     SuiteCommand.Create(),
     PlotCommand.Create(),
     PeersCommand.Create(),
+    TimingCommand.Create(),
 ];
 
 var root = new RootCommand("Measures GpuRsa. Every command checks the results that it times.");

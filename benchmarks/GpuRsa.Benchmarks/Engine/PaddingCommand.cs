@@ -87,7 +87,7 @@ internal static class PaddingCommand
     }
 
     /// <summary>Hands each row back as it came, so that what one call encodes the next can decode.</summary>
-    private sealed class IdentityBackend(int threads) : RsaBackend
+    internal sealed class IdentityBackend(int threads) : RsaBackend
     {
         private const int Slice = 1024;
 
