@@ -2,6 +2,7 @@ using System.Collections.Concurrent;
 using System.Runtime.ExceptionServices;
 using GpuRsa.Arithmetic.Lanes;
 using GpuRsa.Backends.Cpu;
+using GpuRsa.Diagnostics;
 using GpuRsa.Keys;
 
 namespace GpuRsa.Backends;
@@ -20,6 +21,10 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
 
     public override int Threads => threads;
 
+    /// <summary>The tables stay valid until the returned lease is disposed of.</summary>
+    public Lifetime.Lease GetTables(PrivateNumbers key, out PrivateTables tables) =>
+        _privateTables.Get(key, _ => WithArena(work => new PrivateTables(key, kind, work)), out tables);
+
     public override void ApplyPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation)
     {
         using Lifetime.Lease lease = _publicTables.Get(key, _ => WithArena(work => new PublicTables(key, kind, work)), out PublicTables tables);
@@ -28,13 +33,14 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
 
     public override void ApplyPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation)
     {
-        using Lifetime.Lease lease = _privateTables.Get(key, _ => WithArena(work => new PrivateTables(key, kind, work)), out PrivateTables tables);
+        using Lifetime.Lease lease = GetTables(key, out PrivateTables tables);
         int length = key.PublicKey.BlockSize;
         Plan plan = new(length, length, PrivateOperation.RowsInPass, arena => new PrivateOperation(key, tables, kind, arena))
         {
             // The fault may lie in the tables, so neither this try nor later calls use them.
             Retry = (inputs, results, passed) =>
             {
+                EngineMetrics.RecordFaults(passed.Count(false), recomputed: true);
                 _privateTables.Evict(key);
                 using Arena arena = new();
                 using PrivateTables fresh = new(key, kind, arena);

@@ -14,6 +14,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     private readonly Arena _arena;
     private readonly TLimb* _moduli, _quotient, _twice;
     private readonly TConstants* _constants;
+    private readonly long* _inverses;
 
     private TiledMultiplier(int limbCount, int limbBits, Arena arena) : base(limbCount, limbBits)
     {
@@ -22,6 +23,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
         _quotient = arena.Take<TLimb>(limbCount);
         _twice = arena.Take<TLimb>(limbCount);
         _constants = arena.Take<TConstants>(AllTurns);
+        _inverses = arena.Take<long>(Digits.Lanes);
     }
 
     private static int AllTurns => Digits.Lanes / TColumns.Width;
@@ -43,16 +45,15 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
 
     public override void SetModuli(Digits moduli)
     {
-        long* inverses = stackalloc long[Digits.Lanes];
         for (int lane = 0; lane < Digits.Lanes; lane++)
         {
             long low = ((long*)moduli.Start)[lane], inverse = low; // Right to 3 bits; each Newton step doubles that.
             for (int i = 0; i < 5; i++)
                 inverse *= 2 - low * inverse;
-            inverses[lane] = -inverse;
+            _inverses[lane] = -inverse;
         }
         for (int turn = 0; turn < Turns; turn++)
-            _constants[turn] = TColumns.Prepare(LimbBits, inverses + turn * TColumns.Width);
+            _constants[turn] = TColumns.Prepare(LimbBits, _inverses + turn * TColumns.Width);
         Import(_moduli, moduli);
     }
 

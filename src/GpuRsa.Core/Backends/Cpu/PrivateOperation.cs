@@ -39,6 +39,30 @@ internal sealed unsafe class PrivateOperation : IGroupOperation
         Check(inputs, results, passed);
     }
 
+    /// <summary>Starts from the very bytes that would leave and ends at the very bytes that came, so it covers all between.</summary>
+    public void Check(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)
+    {
+        _whole.Use(_tables.Modulus, passed.Length);
+        for (int row = 0; row < passed.Length; row++)
+            _x.Load(row, results.Slice(row * _length, _length));
+        _y.CopyFrom(_x);
+        _y.Subtract(_tables.Modulus.Values);
+        Vector512<long> wrong = ~_y.Signs;
+
+        _whole.RaiseToPublic(_x, _key.PublicKey.ExponentBytes);
+        for (int row = 0; row < passed.Length; row++)
+            _y.Load(row, inputs.Slice(row * _length, _length));
+        wrong |= _x.Differences(_y);
+
+        for (int row = 0; row < passed.Length; row++)
+        {
+            // Only a fault clears this bit, and the caller is told of it.
+            passed[row] = Mask.IsZero((uint)wrong[row] | (uint)(wrong[row] >> 32)).IsSetVarTime();
+            if (!passed[row])
+                results.Slice(row * _length, _length).Clear();
+        }
+    }
+
     // Leaves each row's result modulo p in its lane of x, and modulo q in y.
     private void RaiseHalves(ReadOnlySpan<byte> inputs, int first, int count)
     {
@@ -64,28 +88,5 @@ internal sealed unsafe class PrivateOperation : IGroupOperation
         _x.Add(_y);
         _x.Subtract(_tables.Modulus.Values);
         _x.AddIfNegative(_tables.Modulus.Values);
-    }
-
-    // It starts from the very bytes that would leave and ends at the very bytes that came, so it covers all between.
-    private void Check(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)
-    {
-        for (int row = 0; row < passed.Length; row++)
-            _x.Load(row, results.Slice(row * _length, _length));
-        _y.CopyFrom(_x);
-        _y.Subtract(_tables.Modulus.Values);
-        Vector512<long> wrong = ~_y.Signs;
-
-        _whole.RaiseToPublic(_x, _key.PublicKey.ExponentBytes);
-        for (int row = 0; row < passed.Length; row++)
-            _y.Load(row, inputs.Slice(row * _length, _length));
-        wrong |= _x.Differences(_y);
-
-        for (int row = 0; row < passed.Length; row++)
-        {
-            // Only a fault clears this bit, and the caller is told of it.
-            passed[row] = Mask.IsZero((uint)wrong[row] | (uint)(wrong[row] >> 32)).IsSetVarTime();
-            if (!passed[row])
-                results.Slice(row * _length, _length).Clear();
-        }
     }
 }

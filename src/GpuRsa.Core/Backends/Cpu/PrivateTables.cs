@@ -43,6 +43,8 @@ internal sealed unsafe class PrivateTables : IDisposable
     /// <summary>q·(1/q mod p), which is 1 modulo p and 0 modulo q, in Montgomery form modulo n.</summary>
     public Digits Recombiner { get; }
 
+    public IEnumerable<byte[]> Memory => _memory.Blocks.Concat(_public.Memory);
+
     public void Dispose()
     {
         _memory.Dispose();

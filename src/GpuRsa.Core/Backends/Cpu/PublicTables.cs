@@ -18,5 +18,7 @@ internal sealed class PublicTables : IDisposable
 
     public Moduli Modulus { get; }
 
+    public IEnumerable<byte[]> Memory => _memory.Blocks;
+
     public void Dispose() => _memory.Dispose();
 }

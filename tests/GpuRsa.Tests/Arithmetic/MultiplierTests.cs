@@ -1,0 +1,102 @@
+using System.Numerics;
+using CsCheck;
+using GpuRsa.Arithmetic.Lanes;
+
+namespace GpuRsa.Tests.Arithmetic;
+
+/// <summary>Every kind of arithmetic that this processor has, against BigInteger, wherever its count of limbs is about to grow.</summary>
+public sealed unsafe class MultiplierTests
+{
+    public static TheoryData<string> Kinds => [.. LaneKind.Supported.Select(kind => kind.Name)];
+
+    /// <summary>Digits as large as balanced ones can be drive the column sums to their bounds, as random ones never do.</summary>
+    private enum Pattern { Highest, Lowest, HighestHalves, LowestHalves, Alternating, Random }
+
+    [Theory, MemberData(nameof(Kinds))]
+    public void AProductIsCongruentInRangeAndBalanced(string name)
+    {
+        LaneKind kind = LaneKind.Supported.First(kind => kind.Name == name);
+        using Arena arena = new(1 << 20);
+        foreach (int bits in Boundaries(kind))
+        {
+            // One seeded sample holds a case for each lane: patterns for a, b and the modulus, and one more for the sign of b.
+            Gen.Select(Gen.Enum<Pattern>().Array[4].Array[Digits.Lanes], Gen.Int, Gen.Bool).Array[bits <= 2100 ? 4 : 1].Sample(
+                cases => Array.ForEach(cases, sample => Check(kind.Create(bits, arena), arena, bits, sample.Item1, new(sample.Item2), square: sample.Item3)),
+                seed: new PCG(1, (ulong)bits).ToString(), iter: 1, threads: 1);
+            arena.Dispose();
+        }
+    }
+
+    private static IEnumerable<int> Boundaries(LaneKind kind)
+    {
+        using Arena arena = new(1 << 20);
+        for (int bits = 1; bits <= 16384; arena.Dispose())
+        {
+            Multiplier multiplier = kind.Create(bits, arena);
+            int longest = multiplier.LimbCount * multiplier.LimbBits - 2, count = multiplier.LimbCount;
+            bits = longest + 1;
+            // Every count up to the primes of RSA-8192; past that, each at which the limbs must narrow, and the last.
+            Multiplier next = kind.Create(bits, arena);
+            if (next.LimbCount > count && longest <= 4200 || next.LimbBits < multiplier.LimbBits && count % 10 == 0 || bits > 16384)
+                yield return longest;
+        }
+    }
+
+    private static void Check(Multiplier multiplier, Arena arena, int bits, Pattern[][] lanes, Random random, bool square)
+    {
+        (int count, int width) = (multiplier.LimbCount, multiplier.LimbBits);
+        Digits a = new(arena, count, width), b = square ? a : new(arena, count, width), n = new(arena, count, width), product = new(arena, count, width);
+        for (int lane = 0; lane < Digits.Lanes; lane++)
+        {
+            // Even lanes have one pattern throughout, so that all of a column's products share a sign.
+            Pattern Of(int number) => lanes[lane][lane % 2 == 0 ? 0 : number];
+            Fill(n, lane, Of(2), top: (1L << (width - 2)) - 1, random);
+            *Digit(n, lane, 0) += *Digit(n, lane, 0) % 2 == 0 ? *Digit(n, lane, 0) > 0 ? -1 : 1 : 0;
+            Fill(a, lane, Of(0), top: (1L << (width - 2)) - 2, random);
+            Fill(b, lane, Of(square ? 0 : 1), top: (lanes[lane][3] < Pattern.HighestHalves ? 1 : -1) * ((1L << (width - 2)) - 2), random);
+        }
+        void* x = multiplier.NewNumber(), y = square ? x : multiplier.NewNumber();
+        multiplier.SetModuli(n);
+        multiplier.Import(x, a);
+        multiplier.Import(y, b);
+        multiplier.Multiply(x, x, y);
+        multiplier.Export(x, product);
+
+        for (int lane = 0; lane < Digits.Lanes; lane++)
+        {
+            BigInteger modulus = Value(n, lane), result = Value(product, lane);
+            Assert.True((((result << count * width) - Value(a, lane) * Value(b, lane)) % modulus).IsZero, $"{bits} bits, lane {lane}: not congruent");
+            Assert.True(BigInteger.Abs(result) < modulus, $"{bits} bits, lane {lane}: out of range");
+            for (int i = 0; i < count; i++)
+                Assert.InRange(Math.Abs(*Digit(product, lane, i)), 0, (1L << (width - 1)) + (1L << (width / 2)));
+        }
+    }
+
+    private static void Fill(Digits number, int lane, Pattern pattern, long top, Random random)
+    {
+        long half = 1L << (number.Bits - 1), halves = half - (1L << ((number.Bits + 1) / 2)) + (1L << ((number.Bits - 1) / 2)) - 1;
+        for (int i = 0; i < number.Count - 1; i++)
+        {
+            *Digit(number, lane, i) = pattern switch
+            {
+                Pattern.Highest => half - 1,
+                Pattern.Lowest => -half,
+                Pattern.HighestHalves => halves,
+                Pattern.LowestHalves => -halves,
+                Pattern.Alternating => i % 2 == 0 ? halves : -halves,
+                _ => random.NextInt64(-half, half),
+            };
+        }
+        *Digit(number, lane, number.Count - 1) = top;
+    }
+
+    private static long* Digit(Digits number, int lane, int index) => (long*)(number.Start + index) + lane;
+
+    private static BigInteger Value(Digits number, int lane)
+    {
+        BigInteger value = 0;
+        for (int i = number.Count - 1; i >= 0; i--)
+            value = (value << number.Bits) + *Digit(number, lane, i);
+        return value;
+    }
+}

@@ -1,0 +1,118 @@
+using GpuRsa.Arithmetic.Lanes;
+using GpuRsa.Backends;
+using GpuRsa.Backends.Cpu;
+using GpuRsa.Tests.Keys;
+
+namespace GpuRsa.Tests.Backends;
+
+/// <summary>One wrong signature factors the key, so no flipped bit may let a wrong result out.</summary>
+public sealed class CpuFaultTests : IDisposable
+{
+    private static readonly KeyShape Shape = KeyShape.Of(512);
+    private readonly RsaPrivateKey _key = Shape.Create();
+    private readonly Random _random = new(7);
+
+    // Every product in turn: of the tables, the input's reduction, both halves, the recombination and the check itself.
+    [Fact]
+    public void ABitFlippedOnceInAnyProductIsRecomputed()
+    {
+        int products = 0, recomputed = 0;
+        Run((_, _) => products++).AssertAllRight();
+        for (int target = 0; target < products; target++)
+        {
+            int seen = 0;
+            Run((product, _) =>
+            {
+                if (seen++ == target)
+                    Flip(product, _random.Next(Digits.Lanes));
+            }).AssertAllRight();
+            recomputed += seen > products ? 1 : 0;
+        }
+        Assert.InRange(recomputed, products / 3, products); // The flips did harm.
+    }
+
+    [Theory, InlineData(0), InlineData(1)]
+    public void AFaultThatStaysInOneHalfFailsItsRowsAndNoOthers(int lane)
+    {
+        RowJob job = Run((product, modulusBits) =>
+        {
+            if (modulusBits == Shape.PrimeBits)
+                Flip(product, lane);
+        });
+        Assert.Empty(job.Wrong);
+        Assert.Equal([0, PrivateOperation.RowsInPass], job.Failed);
+    }
+
+    [Fact]
+    public void ABitFlippedAnywhereInTheTablesIsRecomputedAndTheTablesAreDropped()
+    {
+        using CpuBackend backend = new(threads: 1);
+        int dropped = 0;
+        for (int trial = 0; trial < 400; trial++)
+        {
+            using (backend.GetTables(_key.Numbers, out PrivateTables tables))
+            {
+                byte[] block = _random.GetItems([.. tables.Memory], 1)[0];
+                block[_random.Next(block.Length)] ^= (byte)(1 << _random.Next(8));
+                RowJob job = Shape.PrivateJob(Digits.Lanes);
+                backend.ApplyPrivate(_key.Numbers, job, default);
+                job.AssertAllRight();
+                using (backend.GetTables(_key.Numbers, out PrivateTables next))
+                    dropped += next == tables ? 0 : 1;
+            }
+        }
+        Assert.InRange(dropped, 100, 400);
+    }
+
+    // Such a result has the right e-th power, so only its range gives it away.
+    [Fact]
+    public void AResultThatIsTooLargeByTheModulusFails()
+    {
+        KeyShape roomy = KeyShape.Of(1025);
+        using RsaPrivateKey key = roomy.Create();
+        using Arena arena = new();
+        using PrivateTables tables = new(key.Numbers, LaneKind.Fastest, arena);
+        int length = key.PublicKey.BlockSize;
+        byte[] one = TestKeys.Bytes(1, length), results = [.. one, .. TestKeys.Bytes(key.PublicKey.Modulus + 1, length)];
+        bool[] passed = new bool[2];
+        new PrivateOperation(key.Numbers, tables, LaneKind.Fastest, arena).Check([.. one, .. one], results, passed);
+        Assert.Equal([true, false], passed);
+        Assert.Equal([.. one, .. new byte[length]], results);
+    }
+
+    public void Dispose() => _key.Dispose();
+
+    private unsafe void Flip(Digits number, int lane) =>
+        ((long*)(number.Start + _random.Next(number.Count)))[lane] ^= 1L << _random.Next(number.Bits - 1);
+
+    private RowJob Run(Action<Digits, int> meddle)
+    {
+        using CpuBackend backend = new(threads: 1, new("faulty", (bits, arena) => new FaultyMultiplier(LaneKind.Fastest.Create(bits, arena), arena, product => meddle(product, bits))));
+        RowJob job = Shape.PrivateJob(Digits.Lanes);
+        backend.ApplyPrivate(_key.Numbers, job, default);
+        return job;
+    }
+
+    private sealed unsafe class FaultyMultiplier(Multiplier sound, Arena arena, Action<Digits> meddle) : Multiplier(sound.LimbCount, sound.LimbBits)
+    {
+        private readonly Digits _digits = new(arena, sound.LimbCount, sound.LimbBits);
+
+        public override int LanesInUse { get => sound.LanesInUse; set => sound.LanesInUse = value; }
+
+        public override void* NewNumber() => sound.NewNumber();
+
+        public override void SetModuli(Digits moduli) => sound.SetModuli(moduli);
+
+        public override void Import(void* number, Digits digits) => sound.Import(number, digits);
+
+        public override void Export(void* number, Digits digits) => sound.Export(number, digits);
+
+        public override void Multiply(void* product, void* a, void* b)
+        {
+            sound.Multiply(product, a, b);
+            sound.Export(product, _digits);
+            meddle(_digits);
+            sound.Import(product, _digits);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+using System.Collections.Concurrent;
+using GpuRsa.Arithmetic.Lanes;
+using GpuRsa.Backends;
+using GpuRsa.Backends.Cpu;
+
+namespace GpuRsa.Tests.Backends;
+
+/// <summary>Reads the CPU back end's memory back.</summary>
+public sealed class CpuWipingTests : IDisposable
+{
+    private static readonly KeyShape Shape = KeyShape.Of(512);
+    private readonly ConcurrentBag<Arena> _arenas = [];
+    private readonly RsaPrivateKey _key = Shape.Create();
+    private readonly CpuBackend _backend;
+
+    public CpuWipingTests() => _backend = new(threads: 2, new("watched", (bits, arena) =>
+    {
+        _arenas.Add(arena);
+        return LaneKind.Fastest.Create(bits, arena);
+    }));
+
+    private IEnumerable<byte[]> WorkingMemory => _arenas.Distinct().SelectMany(arena => arena.Blocks.ToArray());
+
+    [Theory, InlineData(false), InlineData(true)]
+    public void ACallLeavesOnlyZerosInWorkingMemory(bool throws)
+    {
+        PowerShape power = new(2048, 16384, 16384, 8); // Long enough to take several blocks.
+        (RowJob Job, Action<RowJob> Run)[] calls =
+        [
+            (Shape.PrivateJob(8), job => _backend.ApplyPrivate(_key.Numbers, job, default)),
+            (Shape.PublicJob(8), job => _backend.ApplyPublic(_key.PublicKey, job, default)),
+            (RowJob.Of(power, HardNumbers.Powers(16384, 16384, 8, new(1)).Take(1)), job => _backend.ModPow(power, job, default)),
+        ];
+        foreach ((RowJob job, Action<RowJob> run) in calls)
+        {
+            bool wasUsed = false;
+            Exception? thrown = Record.Exception(() => run(job.Again(3, draining: () =>
+            {
+                wasUsed = !IsWiped(WorkingMemory);
+                if (throws)
+                    throw new InvalidDataException();
+            })));
+            Assert.Equal((throws, true, true), (thrown is not null, wasUsed, IsWiped(WorkingMemory)));
+        }
+    }
+
+    [Theory, InlineData("key"), InlineData("back end")]
+    public void DisposalWipesTheTablesButNotUnderACall(string disposed)
+    {
+        byte[][] memory;
+        using (_backend.GetTables(_key.Numbers, out PrivateTables tables))
+        {
+            memory = [.. tables.Memory];
+            (disposed == "key" ? _key : (IDisposable)_backend).Dispose();
+            Assert.False(IsWiped(memory));
+        }
+        Assert.True(IsWiped(memory));
+    }
+
+    [Fact]
+    public void AThousandKeysLeaveOnlyTheLatestTables()
+    {
+        List<byte[][]> memories = [];
+        for (int i = 0; i < 1000; i++)
+        {
+            using (_backend.GetTables(new(_key.PublicKey, Shape.Parameters, Shape.PrimeBits), out PrivateTables tables))
+                memories.Add([.. tables.Memory]);
+        }
+        Assert.Equal(Enumerable.Range(1000 - 64, 64), Enumerable.Range(0, 1000).Where(i => !IsWiped(memories[i])));
+    }
+
+    [Fact]
+    public void ABatchAllocatesNothingForEachRow()
+    {
+        using RsaEngine engine = RsaEngine.CreateSequential();
+        (byte[] blocks, bool[] succeeded) = (new byte[2000 * _key.PublicKey.BlockSize], new bool[2000]);
+        engine.ApplyPrivate(_key, blocks, blocks, succeeded);
+        long before = GC.GetAllocatedBytesForCurrentThread();
+        engine.ApplyPrivate(_key, blocks, blocks, succeeded);
+        Assert.InRange(GC.GetAllocatedBytesForCurrentThread() - before, 0, 4000);
+    }
+
+    public void Dispose()
+    {
+        _backend.Dispose();
+        _key.Dispose();
+    }
+
+    private static bool IsWiped(IEnumerable<byte[]> memory) => memory.All(block => !block.AsSpan().ContainsAnyExcept((byte)0));
+}
