@@ -18,11 +18,11 @@ public sealed record RsaEngineOptions
 
     /// <summary>
     /// The most <see cref="RsaEngine.SignAsync"/> and <see cref="RsaEngine.DecryptAsync"/> calls in the queue, and so in one of
-    /// its batches; 65,536 by default. Further calls wait for room in turn, until they are cancelled.
+    /// its batches; 65,536 by default, and a million at most. Further calls wait for room in turn, until they are cancelled.
     /// </summary>
     public int MaxQueuedRequests
     {
         get;
-        init => field = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(MaxQueuedRequests), value, "The queue must hold at least one request.");
+        init => field = value is > 0 and <= 1_000_000 ? value : throw new ArgumentOutOfRangeException(nameof(MaxQueuedRequests), value, "The queue holds 1 to 1,000,000 requests.");
     } = 65_536;
 }

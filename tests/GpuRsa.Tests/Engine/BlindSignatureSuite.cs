@@ -1,5 +1,6 @@
 using System.Numerics;
 using System.Security.Cryptography;
+using GpuRsa.Blinding;
 using GpuRsa.Tests.Keys;
 using Org.BouncyCastle.Crypto.Digests;
 using Org.BouncyCastle.Crypto.Signers;
@@ -78,6 +79,17 @@ public abstract class BlindSignatureSuite(RsaEngine engine)
         Assert.Throws<CryptographicException>(() => strict.Blind(key.PublicKey, messages));
         Assert.Throws<CryptographicException>(() => strict.SignBlinded(key, messages));
         Assert.Throws<CryptographicException>(() => BlindSigningKey.TakeOver(TestKeys.Create(768), BlindSignatureVariant.Sha384PssRandomized));
+    }
+
+    [Theory, InlineData(1024), InlineData(1025)]
+    public void FactorsSpreadOverTheWholeModulus(int bits)
+    {
+        using RsaPrivateKey key = TestKeys.Create(bits);
+        byte[] factors = new byte[4000 * key.PublicKey.BlockSize];
+        ResidueRows.Draw(key.PublicKey, new(factors, 4000, key.PublicKey.BlockSize));
+        ILookup<int, byte[]> quarters = factors.Chunk(key.PublicKey.BlockSize).ToLookup(factor => (int)(4 * TestKeys.Number(factor) / key.PublicKey.Modulus));
+        Assert.Equal([0, 1, 2, 3], quarters.Select(quarter => quarter.Key).Order());
+        Assert.All(quarters, quarter => Assert.InRange(quarter.Count(), 800, 1200)); // Seven standard deviations.
     }
 
     [Fact]

@@ -69,7 +69,7 @@ public abstract class EncryptionSuite(RsaEngine engine)
         using RsaPrivateKey key = TestKeys.Create(768);
         const int Count = 70, Width = 30;
         OaepPadding padding = new(4, (index, label) => BitConverter.TryWriteBytes(label, index));
-        byte[] plaintext = _random.Bytes(Count * Width - 7), ciphertext = new byte[Count * 96], decrypted = new byte[Count * Width];
+        byte[] plaintext = _random.Bytes(Count * Width - 7), ciphertext = new byte[Count * 96], decrypted = _random.Bytes(Count * Width);
         engine.EncryptBlocks(key.PublicKey, plaintext, ciphertext, padding, default);
         OaepPadding last = new(HashAlgorithmName.SHA256, label: BitConverter.GetBytes(Count - 1));
         Assert.Equal([plaintext[^(Width - 7)..]], engine.Decrypt(key, RsaBatch.From([ciphertext[^96..]]), last).Take());

@@ -63,6 +63,7 @@ public sealed class EngineTests : IDisposable
         Assert.Throws<ArgumentNullException>("padding", () => engine.Encrypt(_key.PublicKey, _messages, (RSAEncryptionPadding)null));
         Assert.Throws<ArgumentOutOfRangeException>(() => new RsaEngineOptions { Threads = 0 });
         Assert.Throws<ArgumentOutOfRangeException>(() => new RsaEngineOptions { MaxQueuedRequests = 0 });
+        Assert.Throws<ArgumentOutOfRangeException>(() => new RsaEngineOptions { MaxQueuedRequests = 1_000_001 });
     }
 
     [Fact]
@@ -79,6 +80,7 @@ public sealed class EngineTests : IDisposable
         Assert.Equal(new byte[128], block);
         await Assert.ThrowsAsync<CryptographicException>(() => engine.SignAsync(_key, [], Sha256, RSASignaturePadding.Pss));
         Refuses("withheld", () => engine.AsRSA(_key).SignData([], Sha256, RSASignaturePadding.Pss));
+        Refuses("hardware", () => engine.EncryptBlocks(_key.PublicKey, [1], block, new(HashAlgorithmName.SHA256), default));
     }
 
     [Fact]

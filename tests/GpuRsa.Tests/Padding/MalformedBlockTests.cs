@@ -66,6 +66,25 @@ public sealed class MalformedBlockTests
         }
     }
 
+    [Fact]
+    public void PssBlockOfOnlyZerosIsInvalid()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1025);
+        byte[] salted = SHA256.HashData([]), block = [0, .. Mask(salted, new byte[95]), .. salted, 0xbc];
+        Engine.ApplyPrivate(key, block, block, new bool[1]);
+        Assert.Equal([false], Engine.VerifyData(key.PublicKey, RsaBatch.From([[1]]), RsaBatch.From([block]), Sha256, new PssPadding(PssPadding.AnySaltLength)));
+    }
+
+    [Fact]
+    public void Pkcs1SignatureNeedsEightBytesOfFiller()
+    {
+        // A DigestInfo of SHA-384 has 67 bytes, and its frame three more.
+        using RsaPrivateKey enough = RsaPrivateKey.Generate(8 * 78, Engine), tooSmall = RsaPrivateKey.Generate(8 * 77, Engine);
+        using RsaBatch messages = RsaBatch.From([[1]]);
+        Assert.NotNull(Engine.SignData(enough, messages, HashAlgorithmName.SHA384, RSASignaturePadding.Pkcs1).Take()[0]);
+        Assert.Throws<CryptographicException>(() => Engine.SignData(tooSmall, messages, HashAlgorithmName.SHA384, RSASignaturePadding.Pkcs1));
+    }
+
     private static RsaBatch Encrypt(RsaPrivateKey key, byte[][] blocks) =>
         RsaBatch.From(blocks.Select(block => TestKeys.Bytes(BigInteger.ModPow(TestKeys.Number(block), 65537, key.PublicKey.Modulus), block.Length)));
 
