@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
 using GpuRsa.Arithmetic.Lanes;
 using GpuRsa.Backends.Cpu;
 using GpuRsa.Diagnostics;
@@ -65,7 +66,7 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
         IGroupOperation operation = plan.Start(arena);
         int most = Math.Min(job.Count, SliceQueue.MaxRows);
         Span<byte> inputs = arena.TakeBytes(most * plan.InputLength), results = arena.TakeBytes(most * plan.ResultLength);
-        Span<bool> passed = stackalloc bool[SliceQueue.MaxRows];
+        Span<bool> passed = MemoryMarshal.Cast<byte, bool>(arena.TakeBytes(most));
         while (slices.TryTake(out int first, out int rows))
         {
             job.Fill(first, inputs[..(rows * plan.InputLength)]);

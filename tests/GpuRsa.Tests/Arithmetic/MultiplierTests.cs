@@ -56,7 +56,7 @@ public sealed unsafe class MultiplierTests
             Fill(b, lane, Of(square ? 0 : 1), top: (lanes[lane][3] < Pattern.HighestHalves ? 1 : -1) * ((1L << (width - 2)) - 2), random);
         }
         void* x = multiplier.NewNumber(), y = square ? x : multiplier.NewNumber();
-        multiplier.SetModuli(n);
+        multiplier.SetModuli(n, Digits.Lanes);
         multiplier.Import(x, a);
         multiplier.Import(y, b);
         multiplier.Multiply(x, x, y);

@@ -97,11 +97,9 @@ public sealed class CpuFaultTests : IDisposable
     {
         private readonly Digits _digits = new(arena, sound.LimbCount, sound.LimbBits);
 
-        public override int LanesInUse { get => sound.LanesInUse; set => sound.LanesInUse = value; }
-
         public override void* NewNumber() => sound.NewNumber();
 
-        public override void SetModuli(Digits moduli) => sound.SetModuli(moduli);
+        public override void SetModuli(Digits moduli, int lanes) => sound.SetModuli(moduli, lanes);
 
         public override void Import(void* number, Digits digits) => sound.Import(number, digits);
 

@@ -30,8 +30,8 @@ internal sealed unsafe class Montgomery
     /// <summary>From now on, works modulo these, in the first so many lanes.</summary>
     public void Use(Moduli moduli, int lanes)
     {
-        (_moduli, _multiplier.LanesInUse) = (moduli, lanes);
-        _multiplier.SetModuli(moduli.Values);
+        _moduli = moduli;
+        _multiplier.SetModuli(moduli.Values, lanes);
     }
 
     /// <summary>Completes moduli whose values were just loaded, none shorter than <paramref name="minBits"/>, and uses them.</summary>

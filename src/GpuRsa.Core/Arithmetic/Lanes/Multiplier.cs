@@ -10,14 +10,11 @@ internal abstract unsafe class Multiplier(int limbCount, int limbBits)
     public int LimbCount { get; } = limbCount;
     public int LimbBits { get; } = limbBits;
 
-    /// <summary>The lanes from here up may be skipped, and then hold nonsense.</summary>
-    public virtual int LanesInUse { get; set; } = Digits.Lanes;
-
     /// <summary>Room for eight numbers in the multiplier's own form.</summary>
     public abstract void* NewNumber();
 
-    /// <summary>The moduli must be balanced.</summary>
-    public abstract void SetModuli(Digits moduli);
+    /// <summary>The moduli must be balanced. All but the first so many lanes may be skipped from now on, and then hold nonsense.</summary>
+    public abstract void SetModuli(Digits moduli, int lanes);
 
     /// <summary>The digits must be balanced, or come from <see cref="Export"/>.</summary>
     public abstract void Import(void* number, Digits digits);

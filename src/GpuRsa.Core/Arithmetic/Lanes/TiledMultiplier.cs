@@ -15,6 +15,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     private readonly TLimb* _moduli, _quotient, _twice;
     private readonly TConstants* _constants;
     private readonly long* _inverses;
+    private int _turns;
 
     private TiledMultiplier(int limbCount, int limbBits, Arena arena) : base(limbCount, limbBits)
     {
@@ -27,8 +28,6 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     }
 
     private static int AllTurns => Digits.Lanes / TColumns.Width;
-
-    private int Turns => (LanesInUse + TColumns.Width - 1) / TColumns.Width;
 
     /// <summary>Takes the fewest tiles that will do. A column gets a product of each limb from a·b, and another from q·N.</summary>
     public static Multiplier Create(int modulusBits, Arena arena)
@@ -43,8 +42,9 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
 
     public override void* NewNumber() => _arena.Take<TLimb>(AllTurns * LimbCount);
 
-    public override void SetModuli(Digits moduli)
+    public override void SetModuli(Digits moduli, int lanes)
     {
+        _turns = (lanes + TColumns.Width - 1) / TColumns.Width;
         for (int lane = 0; lane < Digits.Lanes; lane++)
         {
             long low = ((long*)moduli.Start)[lane], inverse = low; // Right to 3 bits; each Newton step doubles that.
@@ -52,7 +52,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
                 inverse *= 2 - low * inverse;
             _inverses[lane] = -inverse;
         }
-        for (int turn = 0; turn < Turns; turn++)
+        for (int turn = 0; turn < _turns; turn++)
             _constants[turn] = TColumns.Prepare(LimbBits, _inverses + turn * TColumns.Width);
         Import(_moduli, moduli);
     }
@@ -61,7 +61,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     public override void Import(void* number, Digits digits)
     {
         TLimb* limb = (TLimb*)number;
-        for (int turn = 0; turn < Turns; turn++)
+        for (int turn = 0; turn < _turns; turn++)
         {
             for (int i = 0; i < LimbCount; i++)
                 *limb++ = TColumns.ToLimb((long*)(digits.Start + i) + turn * TColumns.Width, _constants + turn);
@@ -72,7 +72,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     public override void Export(void* number, Digits digits)
     {
         TLimb* limb = (TLimb*)number;
-        for (int turn = 0; turn < Turns; turn++)
+        for (int turn = 0; turn < _turns; turn++)
         {
             for (int i = 0; i < LimbCount; i++)
                 TColumns.ToDigits(limb++, (long*)(digits.Start + i) + turn * TColumns.Width, _constants + turn);
@@ -82,7 +82,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     [MethodImpl(AggressiveOptimization)]
     public override void Multiply(void* product, void* a, void* b)
     {
-        for (int turn = 0, at = 0; turn < Turns; turn++, at += LimbCount)
+        for (int turn = 0, at = 0; turn < _turns; turn++, at += LimbCount)
             MultiplyTurn((TLimb*)product + at, (TLimb*)a + at, (TLimb*)b + at, _moduli + at, _constants + turn);
     }
 
