@@ -11,7 +11,7 @@ public sealed record RsaEngineOptions
     } = Environment.ProcessorCount;
 
     /// <summary>The indexes of the GPUs to use, or null for every usable one. CPU engines ignore it.</summary>
-    public IReadOnlyList<int>? Devices { get; init; }
+    public IReadOnlyList<int>? Devices { get; init => field = value is null ? null : [.. value]; }
 
     /// <summary>Allows generating, encrypting and signing with a modulus under 256 bytes.</summary>
     public bool AllowWeakKeys { get; init; }

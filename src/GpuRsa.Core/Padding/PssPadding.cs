@@ -21,11 +21,11 @@ public sealed class PssPadding : SignaturePadding
 
     /// <summary>Chooses the salt length and the hash for the mask.</summary>
     /// <param name="saltLength">A number of bytes, <see cref="SaltLengthOfHash"/> or <see cref="AnySaltLength"/>.</param>
-    /// <param name="mgf1Hash">The hash for the mask; by default, the one that hashes the data.</param>
-    public PssPadding(int saltLength = SaltLengthOfHash, HashAlgorithmName? mgf1Hash = null)
+    /// <param name="mgf1HashAlgorithm">The hash for the mask; by default, the one that hashes the data.</param>
+    public PssPadding(int saltLength = SaltLengthOfHash, HashAlgorithmName? mgf1HashAlgorithm = null)
     {
         ArgumentOutOfRangeException.ThrowIfLessThan(saltLength, AnySaltLength);
-        (_saltLength, _mgf1) = (saltLength, mgf1Hash is { } name ? HashFunction.From(name) : null);
+        (_saltLength, _mgf1) = (saltLength, mgf1HashAlgorithm is { } name ? HashFunction.From(name) : null);
     }
 
     /// <summary>Whether <paramref name="obj"/> has the same salt length and MGF1 hash.</summary>
