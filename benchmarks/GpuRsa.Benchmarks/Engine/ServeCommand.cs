@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.Runtime;
+using System.Security.Cryptography;
 
 namespace GpuRsa.Benchmarks.Engine;
 
@@ -29,6 +30,9 @@ internal static class ServeCommand
         using KnownAnswers known = new(2048);
         Console.WriteLine($"RSA-2048 on {engine.Description}; {(GCSettings.IsServerGC ? "server" : "workstation")} GC. Each answer is compared with the platform's.");
         Callers signing = new(index => known.SignAsync(engine, index), known.Signatures), decrypting = new(index => known.DecryptAsync(engine, index), known.Messages);
+        using RSA direct = engine.AsRSA(known.Key);
+        Callers unqueued = new(index => Task.FromResult(direct.SignData(known.Messages[index], HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1)), known.Signatures);
+        Console.WriteLine($"  without the queue, sign {unqueued.Measure(1, TimeSpan.FromSeconds(0.5), TimeSpan.FromSeconds(0.5))}");
         foreach (int callers in callerCounts)
         {
             Console.WriteLine($"{callers,7:N0} in flight, sign   {signing.Measure(callers, TimeSpan.FromSeconds(1), time)}");

@@ -34,19 +34,20 @@ internal static class SoakCommand
         listener.SetMeasurementEventCallback<long>((_, count, _, _) => Interlocked.Add(ref faults, count));
         listener.EnableMeasurementEvents(EngineMetrics.Faults);
 
-        Console.WriteLine($"{engine.Description}; batches of up to {batch:N0}. Memory is read between rounds, after a full collection.");
-        Console.WriteLine("seconds  private operations  public operations  cancelled calls  failed checks  heap MB  process MB");
+        Console.WriteLine($"{engine.Description}; batches of up to {batch:N0}. Memory is read between rounds, before and after a full collection.");
+        Console.WriteLine("seconds  private operations  public operations  cancelled calls  failed checks  MB before  MB after");
         using SoakLoad load = new(engine, batch);
         List<long> memory = [];
         Stopwatch clock = Stopwatch.StartNew();
         for (int report = 1; report <= Reports; report++)
         {
             load.Run(time / Reports);
+            long before = Environment.WorkingSet;
             GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
             memory.Add(Environment.WorkingSet);
             Console.WriteLine(
                 $"{clock.Elapsed.TotalSeconds,7:F0}{load.PrivateOperations,20:N0}{load.PublicOperations,19:N0}{load.CancelledCalls,17:N0}{faults,15:N0}" +
-                $"{GC.GetTotalMemory(forceFullCollection: false) >> 20,9}{memory[^1] >> 20,12}");
+                $"{before >> 20,11}{memory[^1] >> 20,10}");
         }
 
         // The first rounds compile kernels and fill pools.
