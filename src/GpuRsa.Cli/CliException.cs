@@ -28,6 +28,8 @@ internal sealed class CliException(string cause, string hint, int exitCode = Cli
         return clause is [_, ' ' or (>= 'a' and <= 'z'), ..] ? char.ToLowerInvariant(clause[0]) + clause[1..] : clause;
     }
 
+    public static bool IsAlreadyExists(Exception error) => error is IOException { HResult: 17 or unchecked((int)0x80070050) or unchecked((int)0x800700B7) };
+
     // An IOException's code is errno on Unix and an HRESULT on Windows.
     private static (string Cause, string Hint) Explain(Exception error, bool pathIsKnown) => error switch
     {
@@ -36,8 +38,7 @@ internal sealed class CliException(string cause, string hint, int exitCode = Cli
         FileNotFoundException or DirectoryNotFoundException => (Clause(error.Message), "check the path"),
         UnauthorizedAccessException => (pathIsKnown ? "permission denied" : Clause(error.Message), "check its permissions and its folder's"),
         PathTooLongException => ("the name is too long", "use a shorter one"),
-        IOException { HResult: 17 or unchecked((int)0x80070050) or unchecked((int)0x800700B7) } =>
-            (pathIsKnown ? "it already exists" : Clause(error.Message), "choose another name, or replace it with --force"),
+        _ when IsAlreadyExists(error) => (pathIsKnown ? "it already exists" : Clause(error.Message), "choose another name, or replace it with --force"),
         IOException { HResult: 28 or unchecked((int)0x80070070) } => ("the disk is full", "free some space or write elsewhere"),
         IOException { HResult: 32 } => ("the output pipe was closed", "check the command that reads it"),
         IOException => (Clause(error.Message), "check the path and its disk"),

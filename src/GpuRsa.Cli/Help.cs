@@ -1,6 +1,7 @@
 using System.CommandLine;
 using System.CommandLine.Help;
 using System.CommandLine.Invocation;
+using System.CommandLine.Parsing;
 
 namespace GpuRsa.Cli;
 
@@ -37,13 +38,30 @@ internal static class Help
 
     public static void ThrowIfMisused(ParseResult parsed)
     {
-        if (parsed.Action is not ParseErrorAction)
+        string? stray = parsed.Action is UsageWithExamples ? null : UnknownOption(parsed);
+        if (stray is null && parsed.Action is not ParseErrorAction)
             return;
         string command = parsed.CommandResult.Command is CliCommand known ? $"gpursa {known.Name}" : "gpursa";
-        string cause = parsed.UnmatchedTokens is [var token, ..]
+        string cause = (stray ?? (parsed.UnmatchedTokens is [var first, ..] ? first : null)) is { } token
             ? $"'{token}' is not something that {command} takes"
             : CliException.Clause(parsed.Errors[0].Message.ReplaceLineEndings("").Replace('\t', ' '));
         throw CliException.Usage(cause, $"see '{command} --help'");
+    }
+
+    // The parser takes a mistyped option for a file's name. A name that starts with a dash can follow --.
+    private static string? UnknownOption(ParseResult parsed)
+    {
+        foreach (Token token in parsed.Tokens)
+        {
+            if (token.Type == TokenType.DoubleDash)
+                break;
+            if (token is { Type: TokenType.Argument, Value: ['-', _, ..] } &&
+                parsed.CommandResult.Children.Any(child => child is ArgumentResult && child.Tokens.Contains(token)))
+            {
+                return token.Value;
+            }
+        }
+        return null;
     }
 
     private sealed class UsageWithExamples(HelpAction usage) : SynchronousCommandLineAction

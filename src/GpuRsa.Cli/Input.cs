@@ -22,6 +22,9 @@ internal sealed class Input
 
     public bool IsFolder { get; }
 
+    /// <summary>A path that leads to the input. Linux has one for a redirected file too.</summary>
+    public string? Location => Path ?? (OperatingSystem.IsLinux() ? "/dev/stdin" : null);
+
     public string Name => Path is null ? "standard input" : $"'{Path}'";
 
     /// <summary>About how many RSA operations a file takes. <paramref name="unit"/> is null for age, and else the input bytes in a block.</summary>

@@ -26,13 +26,16 @@ internal sealed class Output : IDisposable
     public static Output Open(string? path, bool force, bool ownerOnly, params IEnumerable<string?> inputs)
     {
         if (path is null or "-")
+        {
+            if (OperatingSystem.IsLinux())
+                ThrowIfInput("/dev/stdout", inputs);
             return new(null);
+        }
         if (path.Length == 0)
             throw CliException.Usage("the output's name is empty", "give -o a path");
         try
         {
-            if (File.Exists(path) && inputs.Any(input => input is not (null or "" or "-") && PendingFile.WouldReplace(path, input)))
-                throw CliException.Usage($"'{path}' is both an input and the output", "write to another path");
+            ThrowIfInput(path, inputs);
             return new(PendingFile.Create(path, force, ownerOnly, Interruption.Token));
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException)
@@ -46,6 +49,17 @@ internal sealed class Output : IDisposable
     public void Commit(bool flushToDisk = false) => _file?.Commit(flushToDisk);
 
     public void Dispose() => _file?.Dispose();
+
+    private static void ThrowIfInput(string path, IEnumerable<string?> inputs)
+    {
+        if (!File.Exists(path))
+            return;
+        foreach (string? input in inputs)
+        {
+            if (input is not (null or "" or "-") && PendingFile.WouldReplace(path, input))
+                throw CliException.Usage($"'{input}' is both an input and the output", "write to another path");
+        }
+    }
 
     // The console's stream ignores a closed pipe, so an endless input would never stop. A FileStream reports it,
     // but does not move a redirected file's shared position.

@@ -31,7 +31,7 @@ internal static class DecryptCommand
     private static int DecryptFile(ParseResult parsed, Input input)
     {
         using Stream source = input.Open();
-        using Output output = Output.Open(parsed, ownerOnly: true, [input.Path, .. KeyOptions.Paths(parsed)]);
+        using Output output = Output.Open(parsed, ownerOnly: true, [input.Location, .. KeyOptions.Paths(parsed)]);
         using PrivateKeys keys = KeyOptions.Identities(parsed);
         input.PromptIfTyped();
         EncryptedFile file = EncryptedFile.Open(source);

@@ -52,7 +52,7 @@ internal static class EncryptCommand
     private static int EncryptFile(ParseResult parsed, Input input, string? text, List<RsaPublicKey> recipients, FileFormat format)
     {
         using Stream source = text is null ? input.Open() : new MemoryStream(Encoding.UTF8.GetBytes(text));
-        using Output output = Output.Open(parsed, ownerOnly: false, [input.Path, .. KeyOptions.Paths(parsed)]);
+        using Output output = Output.Open(parsed, ownerOnly: false, [text is null ? input.Location : null, .. KeyOptions.Paths(parsed)]);
         if (output.IsTerminal && !format.Armored && parsed.GetValue(SharedOptions.Output) is null)
             throw CliException.Usage("an encrypted file is binary, and would garble the terminal", "write it to a file with -o, or as text with -a");
         if (text is null)

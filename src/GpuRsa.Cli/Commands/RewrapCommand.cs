@@ -51,7 +51,7 @@ internal static class RewrapCommand
     private static int RewrapFile(ParseResult parsed, Input input, RsaEngine engine, PrivateKeys keys, List<RsaPublicKey> recipients)
     {
         using Stream source = input.Open();
-        using Output output = Output.Open(parsed, ownerOnly: false, [input.Path, .. KeyOptions.Paths(parsed)]);
+        using Output output = Output.Open(parsed, ownerOnly: false, [input.Location, .. KeyOptions.Paths(parsed)]);
         input.PromptIfTyped();
         EncryptedFile file = EncryptedFile.Open(source);
         if (output.IsTerminal && !file.Format.Armored && parsed.GetValue(SharedOptions.Output) is null)

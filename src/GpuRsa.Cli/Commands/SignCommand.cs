@@ -30,7 +30,13 @@ internal static class SignCommand
 
         RSASignaturePadding padding = SignatureOptions.IsPss(parsed) ? RSASignaturePadding.Pss : RSASignaturePadding.Pkcs1;
         using RsaEngine engine = EngineChoice.Create(parsed, new(key.PublicKey.KeySize, paths.Length, IsPrivate: true));
-        return SignatureOptions.Report("sign", "signed").Run(progress =>
+        FileReport report = SignatureOptions.Report("sign", "signed") with
+        {
+            Explain = (error, action) => CliException.IsAlreadyExists(error)
+                ? new($"{action}: {CliException.Clause(error.Message)}", "replace it with --force")
+                : CliException.From(error, action),
+        };
+        return report.Run(progress =>
             FileSignatures.Sign(engine, key, paths, SignatureOptions.Hash, padding, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));
     }
 }
