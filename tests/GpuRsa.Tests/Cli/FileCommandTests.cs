@@ -1,0 +1,144 @@
+using System.Diagnostics;
+using GpuRsa.Tests.Engine;
+using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Files.Samples;
+
+namespace GpuRsa.Tests.Cli;
+
+public sealed class FileCommandTests : KeyedSandbox
+{
+    [Theory, InlineData("age", 300_000), InlineData("blocks", 0), InlineData("blocks", 5000)]
+    public void PipesCarryARoundTripInSilence(string scheme, int length)
+    {
+        Outcome encrypted = Box.Pipe(Data(length), "encrypt", "-R", "key.pub", "--scheme", scheme, "--backend", "sequential").Succeeds();
+        Outcome decrypted = Box.Pipe(encrypted.Bytes, "decrypt", "-i", "new.pem", "-i", "key.pem").Succeeds();
+        AssertSame(Data(length), decrypted.Bytes);
+        Assert.Equal("", encrypted.Error + decrypted.Error);
+    }
+
+    [Theory, InlineData(FileScheme.Age), InlineData(FileScheme.Blocks)]
+    public void AWrongKeyOrADamagedFileGivesOneLineAndNoOutput(FileScheme scheme)
+    {
+        byte[] file = Encrypt(Data(scheme == FileScheme.Age ? 3 * Chunk : 1000), new(scheme), Cpu, Key);
+        Box.Write("in", file);
+        Box.Run("decrypt", "-i", "new.pem", "-o", "out", "in").Fails("for another key");
+        Box.Write("in", file.Flipped(^300));
+        Box.Run("decrypt", "-i", "key.pem", "-o", "out", "in").Fails("damaged");
+        Assert.Equal(["in"], Files);
+    }
+
+    [Fact]
+    public void NothingIsReplacedWithoutForceAndPlaintextIsItsOwnersAlone()
+    {
+        Box.Write("in", Encrypt([.. "new"u8], Age, Cpu, Key));
+        Box.Write("out", "old");
+        Box.Run("decrypt", "-i", "key.pem", "-o", "out", "in").Fails("--force");
+        Assert.Equal("old"u8, Box.Read("out"));
+        Box.Run("decrypt", "-i", "key.pem", "-o", "out", "--force", "in").Succeeds();
+        Assert.Equal("new"u8, Box.Read("out"));
+        if (!OperatingSystem.IsWindows())
+            Assert.Equal(UnixFileMode.UserRead | UnixFileMode.UserWrite, File.GetUnixFileMode(Box["out"]));
+    }
+
+    [Theory, InlineData("-o ./in --force in"), InlineData("-o link --force in"), InlineData("-o in --force < in"), InlineData("in >> in"), InlineData("-o key.pem --force in")]
+    public void AnInputIsNeverTheOutput(string arguments)
+    {
+        Box.Write("in", "mine");
+        Shell($"ln -s in link && $0 encrypt -R key.pem {arguments}").Fails("both an input and the output", exitCode: 2);
+        Assert.Equal("mine"u8, Box.Read("in"));
+    }
+
+    [Theory]
+    [InlineData("encrypt in", "no public key", 2), InlineData("encrypt -r key.pub in", "-R", 2), InlineData("encrypt -R key.pub missing", "no such file", 1)]
+    [InlineData("encrypt -R key.pub --text a in", "both --text", 2), InlineData("encrypt -R key.pub .", "is a folder", 2)]
+    [InlineData("encrypt -R key.pub -o sub .", "inside", 2), InlineData("encrypt -R key.pub -R new.pub --scheme blocks in", "one recipient", 2)]
+    [InlineData("encrypt -R key.pub --forse", "'--forse'", 2), InlineData("decrypt -i key.pub in", "public key", 1)]
+    [InlineData("decrypt -i key.pem in", "neither an age file", 1), InlineData("rewrap -i key.pem -R new.pub in", "--force", 2)]
+    [InlineData("sign -i key.pem -x in", "'-x'", 2), InlineData("encrypt -R key.pub -- -x", "no such file", 1), InlineData("compare in --bits 1024", "--allow-weak-key", 1)]
+    public void AMistakeIsNamed(string arguments, string words, int exitCode)
+    {
+        Box.Write("in", "text");
+        Box.Run(arguments.Split(' ')).Fails(words, exitCode);
+        Assert.Equal(["in"], Files);
+    }
+
+    [Fact]
+    public void APassphraseComesFromAFile()
+    {
+        Box.Write("in", Encrypt([.. "text"u8], Age, Cpu, Key));
+        Box.Write("pass", $"\uFEFF{KeyFixtures.Password}\r\n");
+        Assert.Equal("text", Box.Run("decrypt", "-i", KeyFixtures.PathOf("written/private.encrypted"), "--password-file", "pass", "in").Succeeds().Text);
+    }
+
+    [Fact]
+    public void AFolderReportsEachBadFileAndCountsTheRest()
+    {
+        Assert.SkipWhen(OperatingSystem.IsWindows(), "It needs Unix's names.");
+        Box.Write("plain/a", "a");
+        Box.Write("plain/sub/b", "b");
+        Assert.Equal("2 files encrypted\n", Box.Run("encrypt", "-R", "key.pub", "-o", "locked", "plain").Succeeds().Error);
+        Box.Write("locked/bad\e[2J\n.age", "junk");
+        Box.Write("open/a", "mine");
+
+        Outcome outcome = Box.Run("decrypt", "-i", "key.pem", "-o", "open", "locked");
+        Assert.Equal(1, outcome.ExitCode);
+        Assert.Matches(@"^gpursa: cannot decrypt 'locked/bad\\x1b\[2J\\x0a\.age': .*\n1 file decrypted, 1 skipped .*, 1 failed\n$", outcome.Error);
+        Assert.Equal("b"u8, Box.Read("open/sub/b"));
+    }
+
+    [Theory]
+    [InlineData("$0 encrypt -R key.pub -o /dev/full key.pub", "the disk is full"), InlineData("$0 encrypt -R key.pub key.pub > /dev/full", "the disk is full")]
+    [InlineData("{ $0 encrypt -R key.pub < /dev/zero; echo $? > status; } | head -c 1; exit $(cat status)", "pipe was closed")]
+    public void AnOutputThatTakesNoMoreIsAnError(string line, string words) => Shell(line).Fails(words);
+
+    [Theory, InlineData("INT"), InlineData("TERM")]
+    public void ASignalLeavesNoPartialFile(string signal)
+    {
+        Assert.SkipUnless(OperatingSystem.IsLinux(), "It needs GNU env.");
+        using Process process = Box.Start("env", "--default-signal", Sandbox.Executable, "encrypt", "-R", "key.pub", "-o", "out");
+        process.StandardInput.BaseStream.Write(Data(10 * Chunk)); // It returns once most has been read, and the input stays open.
+        Assert.EndsWith(".partial", Assert.Single(Files), StringComparison.Ordinal);
+        Shell($"kill -{signal} {process.Id}").Succeeds();
+        Assert.True(process.WaitForExit(TimeSpan.FromMinutes(1)));
+        Assert.NotEqual(0, process.ExitCode);
+        Assert.Empty(Files);
+    }
+
+    [Fact]
+    public void AKilledRewrapLeavesEveryFileOpeningAndARerunFinishes()
+    {
+        const int Count = 200;
+        for (int i = 0; i < Count; i++)
+            Box.Write($"plain/{i:000}", Data(i));
+        EncryptedFolder.Encrypt(Cpu, [Key.PublicKey], Box["plain"], Box["tree"]);
+        long length = Box.Read("tree/000.age").Length;
+        string[] arguments = ["rewrap", "-i", "key.pem", "-R", "new.pub", "--force", "tree"];
+        using (Process process = Box.Start(Sandbox.Executable, arguments))
+        {
+            while (new FileInfo(Box["tree/000.age"]).Length == length && !process.HasExited)
+                Thread.Sleep(1);
+            process.Kill();
+            process.WaitForExit();
+        }
+
+        void AssertAllOpen(string folder, params RsaPrivateKey[] keys)
+        {
+            EncryptedFolder.Decrypt(Cpu, keys, Box["tree"], Box[folder]);
+            Assert.All(Enumerable.Range(0, Count), i => AssertSame(Data(i), Box.Read($"{folder}/{i:000}")));
+        }
+
+        AssertAllOpen("between", Key, NewKey);
+        Assert.Contains("skipped", Box.Run(arguments).Succeeds().Error, StringComparison.Ordinal);
+        AssertAllOpen("after", NewKey);
+        Assert.Equal(Count, Box.Files("tree").Length);
+    }
+
+    [Fact]
+    public void CompareGivesALineForEachBackEnd()
+    {
+        Box.Write("in", Data(1000));
+        string table = Box.Run("compare", "in").Succeeds().Text;
+        Assert.Contains("6 blocks of RSA-2048", table, StringComparison.Ordinal);
+        Assert.Matches(@"\nsequential( +[\d.]+ m?s +[\d,]+ +1\.0x){2}\r?\nmulticore( +[\d.]+ m?s +[\d,]+ +[\d.]+x){2}", table);
+    }
+}

@@ -1,0 +1,130 @@
+using System.Security.Cryptography;
+using GpuRsa.Backends;
+using GpuRsa.Files.Schemes;
+using GpuRsa.Files.Streams;
+using GpuRsa.Keys;
+using GpuRsa.Tests.Engine;
+using static GpuRsa.Tests.Files.Samples;
+
+namespace GpuRsa.Tests.Files;
+
+public sealed class StreamingTests
+{
+    [Theory, MemberData(nameof(HostileFileTests.Formats), MemberType = typeof(HostileFileTests))]
+    public void ShortReadsChangeNothing(FileScheme scheme, bool armored)
+    {
+        byte[] data = Data(scheme == FileScheme.Age ? 2 * Chunk : 100);
+        using MemoryStream encrypted = new(), decrypted = new();
+        EncryptedFile.Encrypt(Cpu, [Key.PublicKey], new TrickleStream(data), encrypted, new(scheme, armored));
+        EncryptedFile.Open(new TrickleStream(encrypted.ToArray())).Decrypt(Cpu, [Key], decrypted);
+        AssertSame(data, decrypted.ToArray());
+    }
+
+    [Theory, InlineData(FileScheme.Age, 40 * Chunk), InlineData(FileScheme.Blocks, 4200 * 30)]
+    public void OnlyPlaintextFromBeforeTheDamageIsReleased(FileScheme scheme, int length)
+    {
+        byte[] data = Data(length), file = Encrypt(data, new(scheme));
+        using MemoryStream output = new();
+        Assert.Throws<EncryptedFileException>(() => EncryptedFile.Open(new MemoryStream(file.Flipped(file.Length / 2))).Decrypt(Cpu, [Key], output));
+        Assert.InRange(output.Length, 1, length / 2);
+        AssertSame(data[..(int)output.Length], output.ToArray());
+    }
+
+    [Theory, InlineData(FileScheme.Age, 20 << 20, 5 << 20), InlineData(FileScheme.Blocks, 100_000, 3 << 20)]
+    public void AnEndlessInputIsReadOnlyALittleAheadAndStopsWhenCancelled(FileScheme scheme, long enough, long mostAhead)
+    {
+        using EndlessStream input = new([], [1]);
+        using CancellationTokenSource cancellation = new();
+        long written = 0;
+        using WatchedStream output = new(piece =>
+        {
+            Assert.InRange(input.BytesRead - written, long.MinValue, mostAhead);
+            if ((written += piece.Length) > enough)
+                cancellation.Cancel();
+        });
+        Assert.ThrowsAny<OperationCanceledException>(() => EncryptedFile.Encrypt(Cpu, [Key.PublicKey], input, output, new(scheme), null, cancellation.Token));
+    }
+
+    [Fact]
+    public void AFailedWriteIsThrownAsItIsAndEndsTheWriting()
+    {
+        IOException full = new("full");
+        int writes = 0;
+        using WatchedStream output = new(_ =>
+        {
+            if (++writes >= 4)
+                throw full;
+        });
+        Assert.Same(full, Assert.Throws<IOException>(() => EncryptedFile.Encrypt(Cpu, [Key.PublicKey], new EndlessStream([], [1]), output)));
+        Assert.Equal(4, writes);
+    }
+
+    [Fact]
+    public void ProgressRisesToTheInputsLength()
+    {
+        byte[] file = Encrypt(Data(30 * Chunk), new(Armored: true));
+        List<FileProgress> reports = [];
+        EncryptedFile.Open(new MemoryStream(file)).Decrypt(Cpu, [Key], Stream.Null, new WatchedProgress(reports.Add));
+        Assert.Equal(reports.OrderBy(report => report.BytesDone), reports);
+        Assert.InRange(reports[0].BytesDone, 1, file.Length - 1);
+        Assert.Equal(new(file.Length, file.Length), reports[^1]);
+    }
+
+    [Theory, InlineData(FileScheme.Age, 20 * Chunk), InlineData(FileScheme.Blocks, 1100 * 30)]
+    public void EveryBufferIsWipedBeforeItIsFreedAfterAFailureToo(FileScheme scheme, int length)
+    {
+        EncryptedFile file = EncryptedFile.Open(new MemoryStream(Encrypt(Data(length), new(scheme)).Flipped(^1)));
+        using FileKeys fileKey = FileKeys.Unwrap(Cpu, [file.Header.Match([Key])], default);
+        long freed = 0, dirty = 0;
+        Transfer transfer = file.Start(Stream.Null, threads: 2, _ => { }, default) with
+        {
+            BeforeFree = memory => Interlocked.Add(ref memory.ContainsAnyExcept((byte)0) ? ref dirty : ref freed, memory.Length),
+        };
+        Assert.Throws<EncryptedFileException>(() => file.Header.Decrypt(Cpu, Key, fileKey[0], transfer));
+        Assert.Equal(0, dirty);
+        Assert.True(freed > length / 2);
+    }
+
+    [Fact]
+    public void AFaultInWrappingTheFileKeyWritesNothing()
+    {
+        using RsaEngine engine = new(new OnceWrongBackend(), TestEngines.Options);
+        using MemoryStream output = new();
+        Assert.Throws<CryptographicException>(() => EncryptedFile.Encrypt(engine, [Key.PublicKey], Stream.Null, output));
+        Assert.Equal(0, output.Length);
+    }
+
+    [Fact]
+    public void MisuseThrows()
+    {
+        using RsaEngine strict = RsaEngine.CreateSequential();
+        Assert.Throws<CryptographicException>(() => Encrypt([], Age, strict));
+        Assert.Throws<ArgumentException>(() => Encrypt([], Blocks, Cpu, Key, OtherKey));
+        Assert.Throws<ArgumentException>(() => Encrypt([], new((FileScheme)9)));
+        Assert.Throws<ArgumentException>(() => EncryptedFile.Encrypt(Cpu, [], Stream.Null, Stream.Null));
+
+        EncryptedFile file = EncryptedFile.Open(new MemoryStream(Encrypt([])));
+        Assert.Throws<EncryptedFileException>(() => file.Decrypt(strict, [OtherKey], Stream.Null));
+        file.Decrypt(strict, [Key], Stream.Null); // A wrong key has not used the file up, and a weak one still decrypts.
+        Assert.Throws<InvalidOperationException>(() => file.Decrypt(strict, [Key], Stream.Null));
+    }
+
+    /// <summary>Its first public operation runs under another modulus, and nothing says so.</summary>
+    private sealed class OnceWrongBackend : RsaBackend
+    {
+        private int _calls;
+
+        public override string Description => "once wrong";
+
+        public override int Threads => 1;
+
+        public override void ApplyPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation) => Cpu.Backend.ApplyPublic(
+            _calls++ > 0 ? key : RsaPublicKey.FromParameters(key.ToParameters() with { Modulus = key.ToParameters().Modulus.Flipped(^2) }), job, cancellation);
+
+        public override void ApplyPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation) => throw new NotSupportedException();
+
+        public override void ModPow(PowerShape shape, IRowJob job, CancellationToken cancellation) => throw new NotSupportedException();
+
+        public override void Dispose() { }
+    }
+}
