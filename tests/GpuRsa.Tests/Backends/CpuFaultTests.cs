@@ -1,3 +1,4 @@
+using System.Numerics;
 using GpuRsa.Arithmetic.Lanes;
 using GpuRsa.Backends;
 using GpuRsa.Backends.Cpu;
@@ -68,22 +69,27 @@ public sealed class CpuFaultTests : IDisposable
     [Fact]
     public void AResultThatIsTooLargeByTheModulusFails()
     {
-        KeyShape roomy = KeyShape.Of(1025);
-        using RsaPrivateKey key = roomy.Create();
-        using Arena arena = new();
-        using PrivateTables tables = new(key.Numbers, LaneKind.Fastest, arena);
-        int length = key.PublicKey.BlockSize;
-        byte[] one = TestKeys.Bytes(1, length), results = [.. one, .. TestKeys.Bytes(key.PublicKey.Modulus + 1, length)];
-        bool[] passed = new bool[2];
-        new PrivateOperation(key.Numbers, tables, LaneKind.Fastest, arena).Check([.. one, .. one], results, passed);
-        Assert.Equal([true, false], passed);
-        Assert.Equal([.. one, .. new byte[length]], results);
+        Assert.True(PassesCheck(input: 1, result: 1));
+        Assert.False(PassesCheck(input: 1, result: _key.PublicKey.Modulus + 1));
     }
+
+    [Fact]
+    public void TheCheckComparesEveryBit() =>
+        Assert.All(Enumerable.Range(0, Shape.Bits), bit => Assert.False(PassesCheck(input: BigInteger.One << bit, result: 0)));
 
     public void Dispose() => _key.Dispose();
 
     private unsafe void Flip(Digits number, int lane) =>
         ((long*)(number.Start + _random.Next(number.Count)))[lane] ^= 1L << _random.Next(number.Bits - 1);
+
+    private bool PassesCheck(BigInteger input, BigInteger result)
+    {
+        using Arena arena = new(1 << 16);
+        using PrivateTables tables = new(_key.Numbers, LaneKind.Fastest, arena);
+        bool[] passed = new bool[1];
+        new PrivateOperation(_key.Numbers, tables, LaneKind.Fastest, arena).Check(TestKeys.Bytes(input, Shape.Bits / 8), TestKeys.Bytes(result, Shape.Bits / 8), passed);
+        return passed[0];
+    }
 
     private RowJob Run(Action<Digits, int> meddle)
     {

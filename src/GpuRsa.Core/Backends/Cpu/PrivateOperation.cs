@@ -80,13 +80,11 @@ internal sealed unsafe class PrivateOperation : IGroupOperation
         }
     }
 
-    // x = y + (x − y)·q·(1/q mod p), modulo n.
+    // x = y + (x − y)·q·(1/q mod p), modulo n. The product is a multiple of q and y is below q, so the sum is below n.
     private void Recombine()
     {
         _x.Subtract(_y);
         _whole.Multiply(_x, _tables.Recombiner);
         _x.Add(_y);
-        _x.Subtract(_tables.Modulus.Values);
-        _x.AddIfNegative(_tables.Modulus.Values);
     }
 }
