@@ -5,12 +5,14 @@ namespace GpuRsa.Benchmarks;
 /// <summary>The one place where the benchmarks make engines, and the --backend option that their commands share.</summary>
 internal static class BackendChoice
 {
-    public const string Sequential = "sequential", Multicore = "multicore";
+    public const string Sequential = "sequential", Multicore = "multicore", Gpu = "gpu", Hybrid = "hybrid";
 
     private static readonly Dictionary<string, Func<RsaEngineOptions, RsaEngine>> Factories = new()
     {
         [Sequential] = RsaEngine.CreateSequential,
         [Multicore] = RsaEngine.CreateMulticore,
+        [Gpu] = GpuEngine.Create,
+        [Hybrid] = options => GpuEngine.CreateHybrid(options),
     };
 
     public static Option<string> Option { get; } =

@@ -44,6 +44,7 @@ internal sealed class CliException(string cause, string hint, int exitCode = Cli
         IOException => (Clause(error.Message), "check the path and its disk"),
         EncryptedFileException refusal => (Clause(error.Message), NextStep(refusal.Problem)),
         PlatformNotSupportedException => (Clause(error.Message), "use another system"),
+        CryptographicException when EngineChoice.NextStep(error) is { } step => (Clause(error.Message), step),
         CryptographicException => (Clause(error.Message), "check the key and the input"),
         ArgumentException => (Clause(error.Message), "check the arguments against --help"),
         OutOfMemoryException => ("there is not enough memory", "close other programs or raise the limit"),

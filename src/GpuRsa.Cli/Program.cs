@@ -16,6 +16,8 @@ internal static class Program
         ("sign", SignCommand.Create),
         ("verify", VerifyCommand.Create),
         ("compare", CompareCommand.Create),
+        ("speed", SpeedCommand.Create),
+        ("devices", DevicesCommand.Create),
     ];
 
     private static int Main(string[] args)

@@ -1,0 +1,50 @@
+using System.Collections.Concurrent;
+using GpuRsa.Gpu.Plans;
+using GpuRsa.Gpu.Ptx;
+
+namespace GpuRsa.Gpu.Devices;
+
+/// <summary>A card with its loaded kernels, which engines and threads share. It holds no secret: buffers belong to streams.</summary>
+internal abstract class Card(string name, CardTraits traits)
+{
+    public string Name => name;
+
+    public CardTraits Traits => traits;
+
+    /// <summary>The kernels that have passed a known-answer test here.</summary>
+    public ConcurrentDictionary<KernelCode, bool> Trusted { get; } = new();
+
+    /// <summary>Compiles a kernel, unless that has been done.</summary>
+    public abstract void Load(KernelCode code);
+
+    public abstract CardStream OpenStream();
+}
+
+/// <summary>
+/// A queue of commands with a buffer on the card, and staging memory on the host that mirrors the buffer's start.
+/// One thread uses it at a time. Any member but <see cref="Dispose"/> may throw <see cref="GpuException"/>.
+/// </summary>
+internal abstract class CardStream : IDisposable
+{
+    public abstract Span<byte> Staging { get; }
+
+    /// <summary>Grows the two buffers of an idle stream. New memory holds zeros; old memory must, as it is freed.</summary>
+    public abstract void Reserve(int stagingBytes, int deviceWords);
+
+    /// <summary>Copies the first bytes of <see cref="Staging"/> to the card.</summary>
+    public abstract void Upload(int bytes);
+
+    /// <summary>Holds later commands back until <paramref name="earlier"/>'s kernels, as of its last download, have run.</summary>
+    public abstract void Follow(CardStream earlier);
+
+    public abstract void Launch(Launch launch);
+
+    public abstract void Download(int start, int end);
+
+    /// <summary>Zeroes the start of the card's buffer.</summary>
+    public abstract void Clear(int words);
+
+    public abstract void Wait();
+
+    public abstract void Dispose();
+}

@@ -1,0 +1,134 @@
+using System.Runtime.InteropServices;
+
+namespace GpuRsa.Gpu.Devices.Cuda;
+
+/// <summary>
+/// The calls into NVIDIA's driver. ILGPU compiles our kernels, but its runtime cannot run them: it hides why a driver is
+/// unusable, serves one thread at a time, and cannot ask for more than 48 KB of shared memory.
+/// </summary>
+internal static unsafe partial class Driver
+{
+    private const string Library = "cuda-driver";
+    private const int OutOfMemory = 2, StubLibrary = 34, NoDevice = 100, UnsupportedPtx = 222;
+
+    private static readonly Lazy<nint> Handle = new(() =>
+    {
+        NativeLibrary.SetDllImportResolver(typeof(Driver).Assembly, (name, _, _) => name == Library ? Handle!.Value : 0);
+        bool found = OperatingSystem.IsWindows()
+            ? NativeLibrary.TryLoad("nvcuda.dll", typeof(Driver).Assembly, DllImportSearchPath.System32, out nint handle)
+            : NativeLibrary.TryLoad("libcuda.so.1", out handle);
+        return found ? handle : 0;
+    });
+
+    public static void Start()
+    {
+        if (Handle.Value == 0)
+            throw new GpuException(GpuProblem.NoDriver, "No NVIDIA driver is installed.");
+        Check(cuInit(0), "start");
+    }
+
+    /// <summary>Throws unless a call succeeded.</summary>
+    /// <param name="status">What it returned.</param>
+    /// <param name="action">Follows "could not".</param>
+    public static void Check(int status, string action)
+    {
+        if (status == 0)
+            return;
+        _ = cuGetErrorString(status, out byte* text);
+        string cause = $"{Marshal.PtrToStringUTF8((nint)text) ?? "unknown error"} (CUDA error {status})";
+        throw status switch
+        {
+            StubLibrary => new GpuException(GpuProblem.NoDriver, "No NVIDIA driver is installed, only the CUDA toolkit's stub of one."),
+            NoDevice => new GpuException(GpuProblem.NoDevice, "The NVIDIA driver finds no card."),
+            UnsupportedPtx => new GpuException(GpuProblem.TooOld, $"The NVIDIA driver is too old: {cause}."),
+            _ => new GpuException(status == OutOfMemory ? GpuProblem.OutOfMemory : GpuProblem.DeviceError, $"The GPU could not {action}: {cause}."),
+        };
+    }
+
+    [LibraryImport(Library)]
+    public static partial int cuDriverGetVersion(out int version);
+
+    [LibraryImport(Library)]
+    public static partial int cuDeviceGetCount(out int count);
+
+    [LibraryImport(Library)]
+    public static partial int cuDeviceGet(out int device, int index);
+
+    [LibraryImport(Library)]
+    public static partial int cuDeviceGetName(byte* name, int length, int device);
+
+    [LibraryImport(Library)]
+    public static partial int cuDeviceGetAttribute(out int value, int attribute, int device);
+
+    [LibraryImport(Library)]
+    public static partial int cuDeviceTotalMem_v2(out nuint bytes, int device);
+
+    [LibraryImport(Library)]
+    public static partial int cuDevicePrimaryCtxRetain(out nint context, int device);
+
+    [LibraryImport(Library)]
+    public static partial int cuCtxPushCurrent_v2(nint context);
+
+    [LibraryImport(Library)]
+    public static partial int cuCtxPopCurrent_v2(out nint context);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial int cuModuleLoadData(out nint module, string ptx);
+
+    [LibraryImport(Library, StringMarshalling = StringMarshalling.Utf8)]
+    public static partial int cuModuleGetFunction(out nint function, nint module, string name);
+
+    [LibraryImport(Library)]
+    public static partial int cuFuncSetAttribute(nint function, int attribute, int value);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemAlloc_v2(out ulong address, nuint bytes);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemFree_v2(ulong address);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemHostAlloc(out byte* address, nuint bytes, uint flags);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemFreeHost(byte* address);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemcpyHtoDAsync_v2(ulong to, byte* from, nuint bytes, nint stream);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemcpyDtoHAsync_v2(byte* to, ulong from, nuint bytes, nint stream);
+
+    [LibraryImport(Library)]
+    public static partial int cuMemsetD32Async(ulong address, uint value, nuint words, nint stream);
+
+    [LibraryImport(Library)]
+    public static partial int cuStreamCreate(out nint stream, uint flags);
+
+    [LibraryImport(Library)]
+    public static partial int cuStreamWaitEvent(nint stream, nint mark, uint flags);
+
+    [LibraryImport(Library)]
+    public static partial int cuStreamDestroy_v2(nint stream);
+
+    [LibraryImport(Library)]
+    public static partial int cuEventCreate(out nint mark, uint flags);
+
+    [LibraryImport(Library)]
+    public static partial int cuEventRecord(nint mark, nint stream);
+
+    [LibraryImport(Library)]
+    public static partial int cuEventSynchronize(nint mark);
+
+    [LibraryImport(Library)]
+    public static partial int cuEventDestroy_v2(nint mark);
+
+    [LibraryImport(Library)]
+    public static partial int cuLaunchKernel(nint function, int gridX, int gridY, int gridZ, int groupX, int groupY, int groupZ, int sharedBytes, nint stream, void** arguments, void** extra);
+
+    [LibraryImport(Library)]
+    private static partial int cuInit(uint flags);
+
+    [LibraryImport(Library)]
+    private static partial int cuGetErrorString(int status, out byte* text);
+}

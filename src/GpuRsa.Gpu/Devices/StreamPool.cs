@@ -1,0 +1,50 @@
+using System.Collections.Concurrent;
+
+namespace GpuRsa.Gpu.Devices;
+
+/// <summary>An engine's streams on one card. Their number bounds its memory there, however many calls are made at once.</summary>
+internal sealed class StreamPool(Card card) : IDisposable
+{
+    public const int Capacity = 6;
+
+    private readonly SemaphoreSlim _free = new(Capacity);
+    private readonly ConcurrentStack<CardStream> _idle = new();
+
+    public CardStream Rent(CancellationToken cancellation)
+    {
+        _free.Wait(cancellation);
+        return Take();
+    }
+
+    /// <summary>A caller that holds a stream never waits for another, so callers cannot block each other for good.</summary>
+    public CardStream? TryRent() => _free.Wait(0) ? Take() : null;
+
+    public void Return(CardStream stream, bool works)
+    {
+        if (works)
+            _idle.Push(stream);
+        else
+            stream.Dispose();
+        _free.Release();
+    }
+
+    public void Dispose()
+    {
+        while (_idle.TryPop(out CardStream? stream))
+            stream.Dispose();
+        _free.Dispose();
+    }
+
+    private CardStream Take()
+    {
+        try
+        {
+            return _idle.TryPop(out CardStream? stream) ? stream : card.OpenStream();
+        }
+        catch
+        {
+            _free.Release();
+            throw;
+        }
+    }
+}

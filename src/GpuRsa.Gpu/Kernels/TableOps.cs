@@ -1,0 +1,33 @@
+using GpuRsa.Gpu.Ptx;
+using ILGPU.IR.Intrinsics;
+using static GpuRsa.Gpu.Ptx.Rows;
+
+namespace GpuRsa.Gpu.Kernels;
+
+/// <summary>The unrolled part of a table scan. See <see cref="Intrinsics"/>.</summary>
+internal static class TableOps
+{
+    /// <summary>The entry at <paramref name="index"/> if that is below <paramref name="entries"/>, else <paramref name="chosen"/>.</summary>
+    [IntrinsicImplementation]
+    public static TRow Choose<TRow>(ref uint first, TRow chosen, uint index, int entries, int rows) where TRow : unmanaged =>
+        Row<TRow>(Choose(new(), At(ref first), Words(chosen), index, entries, rows));
+
+    private static Word[] Choose(Machine machine, Address first, Word[] chosen, Word index, int entries, int rows)
+    {
+        Word[] masks = new Word[entries];
+        for (uint entry = 0; entry < entries; entry++)
+        {
+            machine.Subtract(machine.Xor(index, entry), 1, Carry.Out); // Borrows only from zero.
+            masks[entry] = machine.Subtract(0, 0, Carry.In);
+        }
+        for (int at = 0, piece = RowOps.Piece(chosen.Length); at < chosen.Length; at += piece)
+        {
+            for (int entry = 0; entry < entries; entry++)
+            {
+                foreach ((int i, Word word) in machine.Load(first, (entry * chosen.Length + at) * rows, piece).Index())
+                    chosen[at + i] = machine.Select(masks[entry], word, chosen[at + i]);
+            }
+        }
+        return chosen;
+    }
+}

@@ -1,0 +1,33 @@
+using System.Collections.Concurrent;
+using ILGPU;
+using ILGPU.Backends.EntryPoints;
+using ILGPU.Backends.PTX;
+using ILGPU.Runtime;
+using ILGPU.Runtime.Cuda;
+
+namespace GpuRsa.Gpu.Ptx;
+
+/// <summary>Compiles kernels to PTX with ILGPU, each once in a process. It needs no GPU.</summary>
+internal static class PtxCompiler
+{
+    private static readonly ConcurrentDictionary<(KernelCode, PtxTarget), Lazy<(string, string)>> Compiled = new();
+
+    public static (string Entry, string Ptx) Compile(KernelCode code, PtxTarget target) =>
+        Compiled.GetOrAdd((code, target), _ => new(() => CompileAnew(code, target))).Value;
+
+    // A context of its own lets kernels compile side by side.
+    private static (string, string) CompileAnew(KernelCode code, PtxTarget target)
+    {
+        using Context context = Context.Create(builder => builder.Optimize(OptimizationLevel.O2).Inlining(InliningMode.Aggressive));
+        Intrinsics.Register(context, new[] { typeof(PtxCompiler).Assembly, code.Method.Module.Assembly }.Distinct());
+        CudaArchitecture architecture = new(target switch { PtxTarget.Sm90a => 9, PtxTarget.Sm80 => 8, _ => 6 }, 0);
+        using PTXBackend backend = new(context, architecture, target == PtxTarget.Sm90a ? CudaInstructionSet.ISA_80 : CudaInstructionSet.ISA_70, null!);
+        var kernel = (PTXCompiledKernel)backend.Compile(EntryPointDescription.FromExplicitlyGroupedKernel(code.Method), new KernelSpecialization(code.Threads, code.Groups));
+
+        // ILGPU names the oldest target that its own instructions need, which may not have ours.
+        string ptx = kernel.PTXAssembly;
+        int line = ptx.IndexOf(".target ", StringComparison.Ordinal);
+        string header = $".target sm_{architecture.Major}0{(target == PtxTarget.Sm90a ? "a" : "")}";
+        return (kernel.Name, string.Concat(ptx.AsSpan(0, line), header, ptx.AsSpan(ptx.IndexOf('\n', line))));
+    }
+}
