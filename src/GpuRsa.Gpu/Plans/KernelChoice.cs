@@ -21,6 +21,13 @@ internal sealed class KernelChoice(CardTraits card, Func<Shape, bool>? only = nu
 
     public CardTraits Card => card;
 
+    public static bool Suits(CardTraits card, Family family) => family switch
+    {
+        Family.Tensor => card.Target >= PtxTarget.Sm80,
+        Family.Doubles => card.FastDoubles,
+        _ => true,
+    };
+
     /// <summary>For <paramref name="count"/> secret exponentiations.</summary>
     /// <param name="modulusBits">The longest modulus.</param>
     /// <param name="exponentBits">The longest exponent.</param>
@@ -28,16 +35,12 @@ internal sealed class KernelChoice(CardTraits card, Func<Shape, bool>? only = nu
     /// <param name="tensorBits">With one modulus for all, the fewest bits in which the tensor kernel can hold it.</param>
     public Exponentiation Power(int modulusBits, int exponentBits, long count, int? tensorBits = null)
     {
-        bool Allowed(Shape shape) => shape.Family switch
-        {
-            Family.Tensor => card.Target >= PtxTarget.Sm80 && shape.MaxModulusBits >= tensorBits && Catalog.SharedBytesFit(card, shape),
-            Family.Doubles => card.FastDoubles,
-            _ => true,
-        };
+        bool Allowed(Shape shape) =>
+            Suits(card, shape.Family) && (shape.Family != Family.Tensor || (shape.MaxModulusBits >= tensorBits && Catalog.SharedBytesFit(card, shape)));
         Shape best = Fastest(modulusBits, count, shape => Allowed(shape) && (only?.Invoke(shape) ?? true))
             ?? throw new NotSupportedException($"No such kernel takes a modulus of {modulusBits} bits on this card.");
         int window = exponentBits switch { <= 24 => 2, <= 96 => 3, <= 400 => 4, _ => 5 };
-        return new(best, Catalog.Power(card, best), Math.Min(window, best.MaxWindow), exponentBits);
+        return new(best, Catalog.Power(card, best), Tune.Get("W", Math.Min(window, best.MaxWindow)), exponentBits);
     }
 
     /// <summary>For the public operation, and the steps before and after a secret exponentiation, which all take carry chains.</summary>

@@ -1,0 +1,98 @@
+using System.Collections.Concurrent;
+using System.Runtime.InteropServices;
+using GpuRsa.Gpu.Devices;
+using GpuRsa.Gpu.Plans;
+using GpuRsa.Gpu.Ptx;
+
+namespace GpuRsa.Tests.Gpu;
+
+/// <summary>Lets a test step in between a pipeline and a card, real or emulated. No kernel is trusted on it at first.</summary>
+internal sealed class MeddledCard(Card inner) : Card(inner.Name, inner.Traits)
+{
+    public ConcurrentQueue<MeddledStream> Streams { get; } = [];
+
+    public Action<MeddledStream, Launch> BeforeLaunch { get; set; } = (_, _) => { };
+
+    /// <summary>Gets the name of each other command that a stream is about to take.</summary>
+    public Action<string> BeforeCommand { get; set; } = _ => { };
+
+    public override void Load(KernelCode code) => inner.Load(code);
+
+    public override CardStream OpenStream()
+    {
+        BeforeCommand(nameof(OpenStream));
+        MeddledStream stream = new(this, inner.OpenStream());
+        Streams.Enqueue(stream);
+        return stream;
+    }
+}
+
+/// <summary>Its staging memory mirrors the card's whole buffer, so a test can read and change any word of that.</summary>
+internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardStream
+{
+    private int _words;
+
+    public CardStream Inner => inner;
+
+    public bool IsDisposed { get; private set; }
+
+    public override Span<byte> Staging => inner.Staging;
+
+    /// <summary>A copy of the card's buffer, once earlier commands have run.</summary>
+    public uint[] Read()
+    {
+        inner.Wait();
+        byte[] kept = Staging.ToArray();
+        inner.Download(0, 4 * _words);
+        inner.Wait();
+        uint[] words = MemoryMarshal.Cast<byte, uint>(Staging)[.._words].ToArray();
+        kept.CopyTo(Staging);
+        return words;
+    }
+
+    public void Flip(int word, int bit)
+    {
+        uint[] words = Read();
+        words[word] ^= 1u << bit;
+        byte[] kept = Staging.ToArray();
+        MemoryMarshal.AsBytes(words.AsSpan()).CopyTo(Staging);
+        inner.Upload(4 * _words);
+        inner.Wait();
+        kept.CopyTo(Staging);
+    }
+
+    public override void Reserve(int stagingBytes, int deviceWords)
+    {
+        card.BeforeCommand(nameof(Reserve));
+        inner.Reserve(4 * deviceWords, deviceWords);
+        _words = Math.Max(_words, deviceWords);
+    }
+
+    public override void Upload(int bytes) => Command(nameof(Upload), () => inner.Upload(bytes));
+
+    public override void Follow(CardStream earlier) => inner.Follow(((MeddledStream)earlier).Inner);
+
+    public override void Launch(Launch launch)
+    {
+        card.BeforeLaunch(this, launch);
+        Command(nameof(Launch), () => inner.Launch(launch));
+    }
+
+    public override void Download(int start, int end) => Command(nameof(Download), () => inner.Download(start, end));
+
+    public override void Clear(int words) => inner.Clear(words);
+
+    public override void Wait() => Command(nameof(Wait), inner.Wait);
+
+    public override void Dispose()
+    {
+        IsDisposed = true;
+        inner.Dispose();
+    }
+
+    private void Command(string name, Action run)
+    {
+        card.BeforeCommand(name);
+        run();
+    }
+}

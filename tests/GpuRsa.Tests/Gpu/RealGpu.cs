@@ -1,0 +1,35 @@
+using GpuRsa.Gpu.Devices;
+using GpuRsa.Gpu.Devices.Cuda;
+using GpuRsa.Gpu.Ptx;
+using GpuRsa.Tests.Engine;
+
+namespace GpuRsa.Tests.Gpu;
+
+/// <summary>The machine's own GPU. Asking for it where there is none skips the test.</summary>
+internal static class RealGpu
+{
+    private static readonly Lazy<RsaEngine> Shared = new(() => GpuEngine.Create(TestEngines.Options));
+
+    public static Card Card => OrSkip(() => Discovery.Open(null)[0]);
+
+    public static RsaEngine Engine => OrSkip(() => Shared.Value);
+
+    public static RsaEngine Create(RsaEngineOptions options) => OrSkip(() => GpuEngine.Create(options));
+
+    /// <summary>The same card, given the code for an older instruction set.</summary>
+    public static Card CardAs(PtxTarget target) =>
+        new CudaCard(Card.Name, Card.Traits with { Target = (PtxTarget)Math.Min((int)target, (int)Card.Traits.Target) }, Discovery.Select(Discovery.List(), null)[0].Index);
+
+    private static T OrSkip<T>(Func<T> open)
+    {
+        try
+        {
+            return open();
+        }
+        catch (GpuException absent) when (absent.Problem is GpuProblem.NoDriver or GpuProblem.NoDevice or GpuProblem.TooOld)
+        {
+            Assert.Skip(absent.Message);
+            throw;
+        }
+    }
+}

@@ -1,0 +1,115 @@
+using GpuRsa.Backends;
+using GpuRsa.Gpu.Devices;
+using GpuRsa.Gpu.Devices.Cuda;
+using GpuRsa.Gpu.Hybrid;
+using GpuRsa.Gpu.Kernels;
+using GpuRsa.Gpu.Plans;
+using GpuRsa.Gpu.Ptx;
+using GpuRsa.Tests.Backends;
+using GpuRsa.Tests.Engine;
+using ILGPU;
+
+namespace GpuRsa.Tests.Gpu;
+
+/// <summary>What only a real card can show. These need all of it.</summary>
+[Collection(typeof(RunAlone))]
+public sealed class RealGpuCardTests : IDisposable
+{
+    private static readonly KeyShape Shape = KeyShape.Of(2048);
+    private readonly Card _card = RealGpu.Card;
+    private readonly RsaPrivateKey _key = Shape.Create();
+
+    public void Dispose() => _key.Dispose();
+
+    [Fact]
+    public void TheTensorKernelLeavesZerosInSharedMemory()
+    {
+        Assert.SkipUnless(KernelChoice.Suits(_card.Traits, Family.Tensor), $"{_card.Name} has no integer tensor cores.");
+        MeddledCard card = new(_card);
+        using GpuBackend backend = new([card], threads: 2, shape => shape.Family == Family.Tensor);
+        PrivateWork work = new(_key.Numbers);
+        int count = work.PlanFor(new(_card.Traits), 1 << 20).ChunkRows;
+        backend.Prepare(work, count);
+
+        // The probe takes the kernel's place on every multiprocessor. Run twice, it finds its own marks: so it can see leftovers.
+        List<uint> found = [];
+        Launch? previous = null;
+        card.BeforeLaunch = (stream, launch) =>
+        {
+            for (int run = 0; run < 2 && previous is { Arguments: PowerArguments power } kernel; run++)
+            {
+                KernelCode probe = kernel.Code with { Method = typeof(Probe).GetMethod(nameof(Probe.Run))! };
+                uint before = stream.Read()[power.Tables];
+                stream.Inner.Launch(kernel with { Code = probe, Arguments = new Region(power.Tables, kernel.Code.SharedWords) });
+                found.Add(stream.Read()[power.Tables] - before);
+            }
+            previous = launch;
+        };
+        backend.Run(work, Shape.PrivateJob(7, count), default);
+        Assert.Equal(0u, found[0]);
+        Assert.NotEqual(0u, found[1]);
+    }
+
+    [Fact]
+    public void ALaunchThatTheDriverRefusesIsAClearError()
+    {
+        MeddledCard card = new(_card) { BeforeLaunch = (stream, launch) => stream.Inner.Launch(launch with { Halves = int.MaxValue }) };
+        using GpuBackend backend = new([card], threads: 1);
+        GpuException failure = Assert.Throws<GpuException>(() => backend.ApplyPrivate(_key.Numbers, Shape.PrivateJob(1), default));
+        Assert.StartsWith("The GPU could not launch a kernel: ", failure.Message, StringComparison.Ordinal);
+    }
+
+    [Fact]
+    public void AFullCardIsAClearErrorWhichTheHybridSurvives()
+    {
+        const int count = 20_000;
+        using GpuBackend backend = new([_card], threads: 2);
+        backend.Prepare(new PrivateWork(_key.Numbers), count);
+        List<GpuException> reported = [];
+        using HybridBackend hybrid = new(new CpuBackend(threads: 2), () => new GpuBackend([_card], threads: 2), reported.Add);
+
+        List<ulong> hoard = [];
+        using CudaCard.Current current = ((CudaCard)_card).Enter();
+        try
+        {
+            for (nuint size = 1 << 30; size >= 1 << 20; size /= 4)
+            {
+                while (Driver.cuMemAlloc_v2(out ulong address, size) == 0)
+                    hoard.Add(address);
+            }
+            Assert.Equal(GpuProblem.OutOfMemory, Assert.Throws<GpuException>(() => backend.ApplyPrivate(_key.Numbers, Shape.PrivateJob(7, count), default)).Problem);
+            AssertRight(hybrid, count / 2);
+            Assert.Equal(GpuProblem.OutOfMemory, Assert.Single(reported).Problem);
+        }
+        finally
+        {
+            hoard.ForEach(address => _ = Driver.cuMemFree_v2(address));
+        }
+        AssertRight(backend, count);
+    }
+
+    private void AssertRight(RsaBackend backend, int count)
+    {
+        RowJob job = Shape.PrivateJob(7, count);
+        backend.ApplyPrivate(_key.Numbers, job, default);
+        job.AssertAllRight();
+    }
+
+    private static class Probe
+    {
+        /// <summary>Adds the number of shared words that are not zero to a word of memory, and marks them all.</summary>
+        public static void Run(ArrayView<uint> memory, Region sum)
+        {
+            ArrayView<uint> shared = SharedMemory.GetDynamic<uint>();
+            for (int i = Group.IdxX; i < sum.Pitch; i += Group.DimX)
+            {
+                if (shared[i] != 0)
+                    Atomic.Add(ref memory[sum.Offset], 1u);
+                shared[i] = 1;
+            }
+            // Lingers, so that no group takes over a place that another has marked.
+            for (int i = 0; i < 20_000; i++)
+                Group.Barrier();
+        }
+    }
+}
