@@ -1,6 +1,10 @@
 using System.CommandLine;
+using System.Text.Json;
+using GpuRsa.Benchmarks.Suites.Emmart;
 using GpuRsa.Benchmarks.Suites.FadhilYounis;
+using GpuRsa.Benchmarks.Suites.Headline;
 using GpuRsa.Benchmarks.Suites.Measuring;
+using GpuRsa.Benchmarks.Suites.NevesAraujo;
 using GpuRsa.Benchmarks.Suites.Plots;
 
 namespace GpuRsa.Benchmarks.Suites;
@@ -10,37 +14,56 @@ internal static class PlotCommand
 {
     public const string DefaultFolder = "BenchmarkDotNet.Artifacts";
 
+    private static readonly (string Experiment, string File, Func<Figure[], Page> Draw)[] Pages =
+    [
+        (nameof(PrivateRates), "headline", HeadlinePlot.Rates),
+        (nameof(Group1), "fadhil-younis-1", figures => FadhilYounisPlots.OneMessage("One message of 760 bits (Fadhil and Younis, group 1)", figures)),
+        (nameof(Group2), "fadhil-younis-2", figures => FadhilYounisPlots.OneMessage("One message a byte shorter than the key (Fadhil and Younis, group 2)", figures)),
+        (nameof(Group3), "fadhil-younis-3", FadhilYounisPlots.Batches),
+        (nameof(Methods), "neves-araujo-methods", NevesAraujoPlots.Methods),
+        (nameof(Batches), "neves-araujo-batches", NevesAraujoPlots.Batches),
+        (nameof(Costs), "neves-araujo-costs", NevesAraujoPlots.Costs),
+        (nameof(Shapes), "emmart-throughput", EmmartPlots.Throughput),
+        (nameof(Shapes), "emmart-latency", EmmartPlots.Latency),
+    ];
+
     public static Command Create()
     {
         Argument<string> folder = new("FOLDER") { Description = "Where a suite wrote its figures.", DefaultValueFactory = _ => DefaultFolder };
-        Command command = new("plot", "Draws the plots of a suite that ran earlier, or elsewhere.") { folder };
-        command.SetAction(parsed =>
-        {
-            string path = parsed.GetRequiredValue(folder);
-            Results[] saved = Directory.Exists(path) ? [.. Results.Load(path)] : [];
-            if (saved.Length == 0)
-                Console.Error.WriteLine($"There are no figures in '{path}'. Run a suite first.");
-            Draw(saved, path);
-            return saved.Length == 0 ? 1 : 0;
-        });
+        Option<string> output = new("--output", "-o") { HelpName = "FOLDER", Description = "For the plots. The default is beside the figures." };
+        Command command = new("plot", "Draws the plots of a suite that ran earlier, or elsewhere.") { folder, output };
+        command.SetAction(parsed => Run(parsed.GetRequiredValue(folder), parsed.GetValue(output)));
         return command;
     }
 
     public static void Draw(IEnumerable<Results> all, string folder)
     {
-        foreach (Results results in all)
+        foreach (Results results in all.Where(results => results.Figures.Length > 0))
         {
-            string path = Path.Join(folder, results.Experiment + ".png");
-            Page(results.Experiment, results.Figures).Save(path, results.Machine);
-            Console.WriteLine($"Drew {path}");
+            foreach ((_, string file, Func<Figure[], Page> draw) in Pages.Where(page => page.Experiment == results.Experiment))
+            {
+                string path = Path.Join(folder, file + ".png");
+                draw(results.Figures).Save(path, results.Machine);
+                Console.WriteLine($"Drew {path}");
+            }
         }
     }
 
-    private static Page Page(string experiment, Figure[] figures) => experiment switch
+    private static int Run(string folder, string? output)
     {
-        nameof(Group1) => FadhilYounisPlots.OneMessage("One message of 760 bits (Fadhil and Younis, group 1)", figures),
-        nameof(Group2) => FadhilYounisPlots.OneMessage("One message a byte shorter than the key (Fadhil and Younis, group 2)", figures),
-        nameof(Group3) => FadhilYounisPlots.Batches(figures),
-        _ => throw new InvalidDataException($"There is no experiment called {experiment}."),
-    };
+        try
+        {
+            if (Directory.Exists(folder) && Results.Load(folder).ToArray() is [_, ..] saved)
+            {
+                Draw(saved, Directory.CreateDirectory(output ?? folder).FullName);
+                return 0;
+            }
+            Console.Error.WriteLine($"There are no figures in '{folder}'. Run a suite first.");
+        }
+        catch (Exception failure) when (failure is JsonException or IOException or UnauthorizedAccessException)
+        {
+            Console.Error.WriteLine($"The figures in '{folder}' could not be drawn. {failure.Message}");
+        }
+        return 1;
+    }
 }

@@ -1,19 +1,26 @@
 using System.CommandLine;
+using System.Diagnostics;
+using GpuRsa.Benchmarks.Suites.Emmart;
 using GpuRsa.Benchmarks.Suites.FadhilYounis;
+using GpuRsa.Benchmarks.Suites.Headline;
 using GpuRsa.Benchmarks.Suites.Measuring;
+using GpuRsa.Benchmarks.Suites.NevesAraujo;
 
 namespace GpuRsa.Benchmarks.Suites;
 
 /// <summary>Repeats the experiments of the three papers on whatever back ends this machine has.</summary>
 internal static class SuiteCommand
 {
-    private static readonly Dictionary<string, Experiment[]> Suites = new()
+    private static readonly OrderedDictionary<string, (bool NeedsGpu, Experiment[] Experiments)> Suites = new()
     {
-        ["fadhil-younis"] = [new Group1(), new Group2(), new Group3()],
+        ["headline"] = (false, [new PrivateRates()]),
+        ["fadhil-younis"] = (false, [new Group1(), new Group2(), new Group3()]),
+        ["neves-araujo"] = (true, [new Methods(), new Batches(), new Costs()]),
+        ["emmart"] = (true, [new Shapes()]),
     };
 
     private static readonly Argument<string[]> Names =
-        new Argument<string[]>("SUITE") { Description = "Which papers. The default is all three.", Arity = ArgumentArity.ZeroOrMore }.AcceptOnlyFromAmong([.. Suites.Keys]);
+        new Argument<string[]>("SUITE") { Description = "Which to run. The default is all.", Arity = ArgumentArity.ZeroOrMore }.AcceptOnlyFromAmong([.. Suites.Keys]);
 
     private static readonly Option<bool> Quick = new("--quick") { Description = "Shorter runs and fewer batch sizes: a few minutes in all." };
     private static readonly Option<bool> Smoke = new("--smoke") { Description = "Run a few small cases once each, to see that everything works." };
@@ -25,6 +32,14 @@ internal static class SuiteCommand
     public static Command Create()
     {
         Command command = new("suite", "Repeats the papers' experiments with BenchmarkDotNet, and plots them.") { Names, Quick, Smoke, NoPlots, CpuPrice, GpuPrice, Folder };
+        foreach (Option<double?> price in (Option<double?>[])[CpuPrice, GpuPrice])
+        {
+            price.Validators.Add(result =>
+            {
+                if (result.Tokens is [var token] && double.TryParse(token.Value, out double dollars) && !(dollars > 0 && double.IsFinite(dollars)))
+                    result.AddError($"{price.Name} must be a number above zero.");
+            });
+        }
         command.SetAction(Run);
         return command;
     }
@@ -33,11 +48,30 @@ internal static class SuiteCommand
     {
         Experiment.Effort = parsed.GetValue(Smoke) ? Effort.Smoke : parsed.GetValue(Quick) ? Effort.Quick : Effort.Full;
         string folder = Directory.CreateDirectory(parsed.GetRequiredValue(Folder)).FullName;
-        Runner runner = new(folder, parsed.GetValue(CpuPrice), parsed.GetValue(GpuPrice), row => row.Implementation.StartsWith(Engines.Gpu, StringComparison.Ordinal));
-        IEnumerable<string> names = parsed.GetValue(Names) is [_, ..] chosen ? chosen : Suites.Keys;
-        Results?[] results = [.. names.SelectMany(name => Suites[name]).Select(runner.Run)];
+        Experiment[] experiments = [.. (parsed.GetValue(Names) is [_, ..] chosen ? chosen.Distinct() : Suites.Keys).Where(CanRun).SelectMany(name => Suites[name].Experiments)];
+        Stopwatch clock = Stopwatch.StartNew();
+        if (Engines.Compile(experiments.SelectMany(experiment => experiment.Cases.Where(row => row.OnGpu).Select(experiment.GpuWorkFor))) is > 0 and var kernels)
+            Console.WriteLine($"Compiled {kernels} kernels in {clock.Elapsed.TotalSeconds:F0} s.");
+
+        Runner runner = new(folder, new(parsed.GetValue(CpuPrice), parsed.GetValue(GpuPrice)));
+        List<Results> all = [];
+        foreach (Experiment experiment in experiments)
+        {
+            all.Add(runner.Run(experiment));
+            if (experiment is Batches)
+                Console.WriteLine(NevesAraujoPlots.Overtaking(all[^1].Figures));
+            Console.WriteLine($"{all[^1].Experiment} is done, {clock.Elapsed.TotalSeconds:F0} s from the start.");
+        }
         if (!parsed.GetValue(NoPlots))
-            PlotCommand.Draw(results.OfType<Results>(), folder);
-        return results.Contains(null) ? 1 : 0;
+            PlotCommand.Draw(all, folder);
+        return runner.HasFailed ? 1 : 0;
+    }
+
+    private static bool CanRun(string name)
+    {
+        if (!Suites[name].NeedsGpu || Engines.WhyNoGpu is null)
+            return true;
+        Console.WriteLine($"Skipped {name}, which needs a GPU. {Engines.WhyNoGpu}");
+        return false;
     }
 }

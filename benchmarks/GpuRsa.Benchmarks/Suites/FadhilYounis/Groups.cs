@@ -9,23 +9,26 @@ public abstract class FadhilYounisGroup : Experiment
 
     internal static int[] KeySizes => Effort == Effort.Smoke ? [768, 1024] : [768, 1024, 2048, 3072, 4096, 6144, 8192];
 
-    internal virtual int MessageBits => Case.Bits - 8;
+    internal virtual int MessageBits(int keyBits) => keyBits - 8;
 
     internal static IEnumerable<Case> Each(int[] keySizes, params int[] batches) =>
         from operation in (string[])[Encrypt, Decrypt]
         from bits in keySizes
         from batch in batches
         from implementation in Engines.Names.Concat([Peers.Platform, Peers.BouncyCastle])
-        select new Case(implementation, bits, batch, operation);
+        where Engines.Names.Contains(implementation) || batch == batches[0] || batch == batches[^1] // The peers only loop, so two sizes say it all.
+        select new Case(implementation, bits, batch, operation, OnGpu: implementation == BackendChoice.Gpu);
 
-    internal override Work Prepare()
+    internal override GpuWork GpuWorkFor(Case row) => new(RawRsa.Operation(row.Bits, row.Operation == Decrypt), row.Batch);
+
+    internal override Workload Prepare(Case row)
     {
-        RawRsa batch = new(Case.Bits, MessageBits, Case.Batch);
-        bool decrypt = Case.Operation == Decrypt;
-        return Case.Implementation switch
+        RawRsa batch = new(row.Bits, MessageBits(row.Bits), row.Batch);
+        bool decrypt = row.Operation == Decrypt;
+        return row.Implementation switch
         {
-            Peers.Platform => Peers.OnPlatform(Case.Bits, batch, decrypt),
-            Peers.BouncyCastle => Peers.OnBouncyCastle(Case.Bits, batch, decrypt),
+            Peers.Platform => Peers.OnPlatform(row.Bits, batch, decrypt),
+            Peers.BouncyCastle => Peers.OnBouncyCastle(row.Bits, batch, decrypt),
             var backend => batch.On(Engines.Get(backend), decrypt),
         };
     }
@@ -36,7 +39,7 @@ public class Group1 : FadhilYounisGroup
 {
     public override IEnumerable<Case> Cases => Each(KeySizes, 1);
 
-    internal override int MessageBits => 760;
+    internal override int MessageBits(int keyBits) => 760;
 }
 
 /// <summary>One message a byte shorter than the modulus, at each key size.</summary>

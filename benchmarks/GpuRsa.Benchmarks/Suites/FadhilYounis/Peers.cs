@@ -13,7 +13,7 @@ internal static class Peers
     private const int Pkcs1Overhead = 11;
 
     /// <summary>The platform has no raw operation, so it gets its cheapest padding, and as much of each message as then fits.</summary>
-    public static Work OnPlatform(int bits, RawRsa batch, bool decrypt)
+    public static Workload OnPlatform(int bits, RawRsa batch, bool decrypt)
     {
         RSA rsa = TestKeys.Platform(bits);
         byte[] Seal(byte[] message) => rsa.Encrypt(message, RSAEncryptionPadding.Pkcs1);
@@ -26,7 +26,7 @@ internal static class Peers
     }
 
     /// <summary>The blinded engine, which is the one that BouncyCastle's own ciphers use.</summary>
-    public static Work OnBouncyCastle(int bits, RawRsa batch, bool decrypt)
+    public static Workload OnBouncyCastle(int bits, RawRsa batch, bool decrypt)
     {
         var pair = DotNetUtilities.GetRsaKeyPair(TestKeys.Parameters(bits));
         RsaBlindedEngine engine = new();
@@ -35,7 +35,7 @@ internal static class Peers
         return Loop([.. inputs.Chunk(bits / 8)], block => engine.ProcessBlock(block, 0, block.Length), outputs => Same(outputs, expected.Chunk(bits / 8)));
     }
 
-    private static Work Loop(byte[][] inputs, Converter<byte[], byte[]> apply, Func<byte[][], bool> isRight)
+    private static Workload Loop(byte[][] inputs, Converter<byte[], byte[]> apply, Func<byte[][], bool> isRight)
     {
         byte[][] outputs = [];
         return new(() => outputs = Array.ConvertAll(inputs, apply), () => isRight(outputs));

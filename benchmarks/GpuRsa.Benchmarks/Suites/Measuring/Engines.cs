@@ -1,24 +1,71 @@
+using GpuRsa.Gpu.Devices;
+using GpuRsa.Gpu.Devices.Cuda;
+using GpuRsa.Gpu.Plans;
+using GpuRsa.Gpu.Ptx;
+
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
-/// <summary>One engine for each back end that this machine has, kept for the whole run so that kernels are compiled once.</summary>
+/// <summary>One engine for each back end that this machine has, kept for the whole run.</summary>
 internal static class Engines
 {
-    public const string Gpu = "gpu";
+    private static readonly OrderedDictionary<string, RsaEngine> ByName = [];
+    private static readonly Card[] Cards = [];
 
-    private static readonly Dictionary<string, RsaEngine> ByName = Start();
+    static Engines()
+    {
+        try
+        {
+            foreach (string name in (string[])[BackendChoice.Sequential, BackendChoice.Multicore, BackendChoice.Gpu])
+                ByName.Add(name, BackendChoice.Create(name));
+            Cards = Discovery.Open(null);
+        }
+        catch (GpuException absence)
+        {
+            WhyNoGpu = absence.Message;
+        }
+    }
 
     /// <summary>Sequential comes first.</summary>
     public static IEnumerable<string> Names => ByName.Keys;
 
-    public static bool HasGpu => ByName.ContainsKey(Gpu);
+    /// <summary>Null when there is one.</summary>
+    public static string? WhyNoGpu { get; }
 
     public static string Machine => string.Join("; ", ByName.Values.Skip(1).Select(engine => engine.Description));
 
     public static RsaEngine Get(string name) => ByName[name];
 
-    private static Dictionary<string, RsaEngine> Start()
+    /// <summary>The items that fill every card once.</summary>
+    public static int Wave(GpuWork work) => Cards.Sum(card => work.PlanFor(card, int.MaxValue / 2).ChunkRows);
+
+    public static bool CanRun(GpuWork work)
     {
-        Dictionary<string, RsaEngine> engines = ((string[])[BackendChoice.Sequential, BackendChoice.Multicore]).ToDictionary(name => name, name => BackendChoice.Create(name));
-        return engines;
+        try
+        {
+            return Wave(work) > 0;
+        }
+        catch (NotSupportedException)
+        {
+            return false;
+        }
+    }
+
+    /// <summary>Compiles side by side what the cases would otherwise compile one after another. Returns the number of kernels.</summary>
+    public static int Compile(IEnumerable<GpuWork> works)
+    {
+        (Card Card, KernelCode Code)[] kernels =
+            [.. (from work in works from card in Cards from launch in work.PlanFor(card, work.Count).Write(1).Launches select (card, launch.Code)).Distinct()];
+        kernels.AsParallel().WithDegreeOfParallelism(Math.Max(kernels.Length, 1)).ForAll(kernel =>
+        {
+            try
+            {
+                kernel.Card.Load(kernel.Code);
+            }
+            catch (GpuException failure) // Only the cases that need this kernel are lost.
+            {
+                Console.Error.WriteLine(failure.Message);
+            }
+        });
+        return kernels.Length;
     }
 }

@@ -1,31 +1,31 @@
 using System.Diagnostics;
 using BenchmarkDotNet.Attributes;
-using BenchmarkDotNet.Jobs;
-using Perfolizer.Horology;
 
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
 /// <summary>How long a suite may take.</summary>
 internal enum Effort { Smoke, Quick, Full }
 
-/// <summary>One row of a report. Its speed-up is over the first row that differs from it only in its implementation.</summary>
-/// <param name="Implementation">What computes.</param>
-/// <param name="Bits">The length of the modulus.</param>
-/// <param name="Batch">The operations in one call.</param>
-/// <param name="Operation">What they are.</param>
-public sealed record Case(string Implementation, int Bits, int Batch, string Operation)
-{
-    public override string ToString() => $"{Operation} {Bits} x{Batch} {Implementation}";
-}
-
 /// <summary>A call to time, and a check of what its last run left.</summary>
-internal sealed record Work(Action Run, Func<bool> IsRight, IDisposable? Resource = null);
+internal sealed record Workload(Action Run, Func<bool> IsRight, IDisposable? Resource = null);
+
+/// <summary>How a case spends its time, in seconds and in this order. It is preheated for at least one call, and timed for at least three.</summary>
+internal sealed record Schedule(double Rest, double Preheat, double Timed)
+{
+    public static Schedule Brief => new(0, 0.01, 0.05);
+
+    /// <summary>Long enough to read the card's power.</summary>
+    public static Schedule Sustained => Experiment.Effort == Effort.Smoke ? Brief : new(0, 0.2, 1);
+}
 
 /// <summary>A table of a paper, as a BenchmarkDotNet class.</summary>
 public abstract class Experiment
 {
+    /// <summary>The first case of its kind waits so many seconds for the optimizing compiler.</summary>
+    private const double FirstPreheat = 0.5;
+
     private static readonly HashSet<(string, string)> Warm = [];
-    private Work? _work;
+    private Workload? _workload;
 
     // BenchmarkDotNet makes the instances itself, so what they share is static.
     internal static Effort Effort { get; set; }
@@ -33,42 +33,54 @@ public abstract class Experiment
     /// <summary>The cases whose results were right. BenchmarkDotNet would swallow an exception from the check.</summary>
     internal static HashSet<Case> Checked { get; } = new(ReferenceEqualityComparer.Instance);
 
+    /// <summary>How many calls fill the timed part of the case that was last set up.</summary>
+    internal static double Calls { get; private set; }
+
     [ParamsSource(nameof(Cases))]
     public Case Case { get; set; } = null!;
 
     public abstract IEnumerable<Case> Cases { get; }
 
-    /// <summary>How long a case runs before it is timed. The first of its kind waits for the optimizing compiler.</summary>
-    internal virtual TimeSpan Preheating => TimeSpan.FromSeconds(Warm.Add((Case.Implementation, Case.Operation)) ? By(0, 0.3, 1) : 0);
-
     [GlobalSetup]
     public void Setup()
     {
-        _work = Prepare();
-        TimeSpan preheating = Preheating;
-        for (Stopwatch clock = Stopwatch.StartNew(); clock.Elapsed < preheating;)
-            _work.Run();
+        _workload = Prepare(Case);
+        if (Effort == Effort.Smoke)
+            return;
+        Schedule schedule = ScheduleFor(Case);
+        double preheat = Math.Max(schedule.Preheat, Warm.Add(Case.OnGpu ? default : (Case.Implementation, Case.Operation)) ? FirstPreheat : 0);
+        Run(); // The first call builds tables and takes memory.
+        Thread.Sleep(TimeSpan.FromSeconds(schedule.Rest));
+        (Stopwatch clock, double fastest) = (Stopwatch.StartNew(), double.MaxValue);
+        do
+        {
+            TimeSpan start = clock.Elapsed;
+            Run();
+            fastest = Math.Min(fastest, (clock.Elapsed - start).TotalSeconds);
+        } while (clock.Elapsed.TotalSeconds < preheat);
+        Calls = schedule.Timed / fastest;
     }
 
     [Benchmark]
-    public void Run() => _work!.Run();
+    public void Run() => _workload!.Run();
 
     [GlobalCleanup]
     public void Check()
     {
-        using (_work!.Resource)
+        using (_workload?.Resource)
         {
-            if (_work.IsRight())
+            if (_workload?.IsRight() == true)
                 Checked.Add(Case);
         }
-        _work = null;
+        _workload = null;
     }
 
     internal static T By<T>(T smoke, T quick, T full) => Effort switch { Effort.Smoke => smoke, Effort.Quick => quick, _ => full };
 
-    internal abstract Work Prepare();
+    internal abstract Workload Prepare(Case row);
 
-    internal virtual Job Timing() => Effort == Effort.Smoke ? Job.Dry : Job.Default
-        .WithUnrollFactor(1).WithMinInvokeCount(1).WithEvaluateOverhead(false).WithGcForce(false)
-        .WithIterationTime(TimeInterval.FromMilliseconds(By(0, 3, 100))).WithWarmupCount(By(0, 0, 2)).WithIterationCount(By(0, 5, 10));
+    /// <summary>Asked only of cases that run on the card.</summary>
+    internal abstract GpuWork GpuWorkFor(Case row);
+
+    internal virtual Schedule ScheduleFor(Case row) => Schedule.Brief;
 }

@@ -1,4 +1,3 @@
-using System.Diagnostics;
 using BenchmarkDotNet.Analysers;
 using BenchmarkDotNet.Columns;
 using BenchmarkDotNet.Diagnosers;
@@ -12,15 +11,12 @@ using BenchmarkDotNet.Validators;
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
 /// <summary>Adds the card's mean power over the timed iterations to a report.</summary>
-/// <param name="joules">Reads a counter of the card's energy.</param>
-/// <param name="usesCard">Whether a case runs on it.</param>
-internal sealed class PowerDiagnoser(Func<double?> joules, Func<Case, bool> usesCard) : IDiagnoser, IMetricDescriptor
+/// <param name="isMetered">Whether a case keeps the card busy for long enough.</param>
+internal sealed class PowerDiagnoser(Func<Case, bool> isMetered) : IDiagnoser, IMetricDescriptor
 {
     public const string Name = "Watts";
 
-    // The counter moves about ten times a second.
-    private static readonly TimeSpan ShortestRun = TimeSpan.FromSeconds(1);
-    private (long Time, double? Joules) _start;
+    private PowerMeter? _meter;
     private double? _watts;
 
     public IEnumerable<string> Ids => [Name];
@@ -36,14 +32,14 @@ internal sealed class PowerDiagnoser(Func<double?> joules, Func<Case, bool> uses
     public int PriorityInCategory => 0;
 
     public RunMode GetRunMode(BenchmarkCase benchmarkCase) =>
-        usesCard((Case)benchmarkCase.Parameters[nameof(Experiment.Case)]) ? RunMode.NoOverhead : RunMode.None;
+        isMetered((Case)benchmarkCase.Parameters[nameof(Experiment.Case)]) ? RunMode.NoOverhead : RunMode.None;
 
     public void Handle(HostSignal signal, DiagnoserActionParameters parameters)
     {
-        if (signal == HostSignal.BeforeActualRun)
-            (_start, _watts) = (Read(), null);
-        else if (signal == HostSignal.AfterActualRun && Stopwatch.GetElapsedTime(_start.Time) >= ShortestRun && Read() is var end)
-            _watts = (end.Joules - _start.Joules) / Stopwatch.GetElapsedTime(_start.Time, end.Time).TotalSeconds;
+        if (signal == HostSignal.BeforeActualRun && GetRunMode(parameters.BenchmarkCase) != RunMode.None)
+            _meter = new(Nvml.Joules);
+        else if (signal == HostSignal.AfterActualRun)
+            (_watts, _meter) = (_meter?.Stop(), null);
     }
 
     public IEnumerable<Metric> ProcessResults(DiagnoserResults results) => GetRunMode(results.BenchmarkCase) != RunMode.None && _watts is { } watts ? [new(this, watts)] : [];
@@ -55,6 +51,4 @@ internal sealed class PowerDiagnoser(Func<double?> joules, Func<Case, bool> uses
     public void DisplayResults(ILogger logger)
     {
     }
-
-    private (long Time, double? Joules) Read() => (Stopwatch.GetTimestamp(), joules());
 }

@@ -1,4 +1,5 @@
 using System.Numerics;
+using GpuRsa.Gpu.Plans;
 using GpuRsa.Tests.Keys;
 
 namespace GpuRsa.Benchmarks.Suites.Measuring;
@@ -11,7 +12,7 @@ internal sealed class RawRsa
 
     public RawRsa(int keyBits, int messageBits, int count)
     {
-        _key = Keys.GetValueOrDefault(keyBits) ?? (Keys[keyBits] = TestKeys.Create(keyBits));
+        _key = Key(keyBits);
         RsaPublicKey key = _key.PublicKey;
         BigInteger[] messages = Samples.Numbers(messageBits, seed: 1);
         Messages = Samples.Tile(messages, key.BlockSize, count);
@@ -22,7 +23,11 @@ internal sealed class RawRsa
 
     public byte[] Ciphertexts { get; }
 
-    public Work On(RsaEngine engine, bool decrypt)
+    public static RsaPrivateKey Key(int bits) => Keys.GetValueOrDefault(bits) ?? (Keys[bits] = TestKeys.Create(bits));
+
+    public static Work Operation(int keyBits, bool decrypt) => decrypt ? new PrivateWork(Key(keyBits).Numbers) : new PublicWork(Key(keyBits).PublicKey);
+
+    public Workload On(RsaEngine engine, bool decrypt)
     {
         byte[] output = new byte[Messages.Length];
         bool[] succeeded = new bool[Messages.Length / _key.PublicKey.BlockSize];

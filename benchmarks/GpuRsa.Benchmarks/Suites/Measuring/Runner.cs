@@ -13,20 +13,22 @@ using BenchmarkDotNet.Toolchains.InProcess.NoEmit;
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
 /// <summary>Runs experiments in this process, which needs no SDK, and writes their reports under a folder.</summary>
-internal sealed class Runner(string folder, double? cpuPrice, double? gpuPrice, Func<Case, bool> usesCard)
+internal sealed class Runner(string folder, Prices prices)
 {
-    /// <summary>Null if any case failed or gave a wrong result.</summary>
-    public Results? Run(Experiment experiment)
+    /// <summary>Whether any case failed or gave a wrong result. The others' figures are still saved.</summary>
+    public bool HasFailed { get; private set; }
+
+    public Results Run(Experiment experiment)
     {
         string name = experiment.GetType().Name;
-        int count = experiment.Cases.Count();
-        Console.WriteLine($"{name}: {count} cases");
+        Case[] cases = [.. experiment.Cases];
+        Console.WriteLine($"{name}: {cases.Length} cases");
         ManualConfig config = ManualConfig.CreateEmpty()
-            .AddJob(experiment.Timing().WithToolchain(new InProcessNoEmitToolchain(TimeSpan.FromHours(1), logOutput: true)).WithId($"{Experiment.Effort}"))
-            .AddColumn(FigureColumn.All(row => usesCard(row) ? gpuPrice : cpuPrice))
+            .AddJob(ScheduledEngineFactory.Job.WithToolchain(new InProcessNoEmitToolchain(TimeSpan.FromHours(1), logOutput: true)).WithId($"{Experiment.Effort}"))
+            .AddColumn(FigureColumn.All(prices))
             .AddColumn(StatisticColumn.Median, StatisticColumn.StdDev)
             .AddColumnProvider(DefaultColumnProviders.Metrics)
-            .AddDiagnoser(new PowerDiagnoser(Nvml.Joules, usesCard))
+            .AddDiagnoser(new PowerDiagnoser(row => row.OnGpu && experiment.ScheduleFor(row).Timed >= Schedule.Sustained.Timed))
             .AddExporter(MarkdownExporter.GitHub, CsvExporter.Default, HtmlExporter.Default)
             .AddLogger(NullLogger.Instance)
             .WithOrderer(new AsDeclared())
@@ -35,15 +37,14 @@ internal sealed class Runner(string folder, double? cpuPrice, double? gpuPrice, 
         Summary summary = BenchmarkRunner.Run(experiment.GetType(), config);
         MarkdownExporter.Console.ExportToLog(summary, ConsoleLogger.Default);
 
-        Results results = new(name, Engines.Machine, Figure.From(summary));
-        if (results.Figures.Length == count)
+        Results results = new(name, Engines.Machine, Figure.From(summary, prices));
+        results.Save(folder);
+        foreach (Case row in cases.Except(results.Figures.Select(figure => figure.Case)))
         {
-            results.Save(folder);
-            return results;
-        }
-        foreach (Case row in experiment.Cases.Except(results.Figures.Select(figure => figure.Case)))
             Console.Error.WriteLine($"Failed, or gave a wrong result: {row}. The log is {summary.LogFilePath}.");
-        return null;
+            HasFailed = true;
+        }
+        return results;
     }
 
     private sealed class AsDeclared : DefaultOrderer

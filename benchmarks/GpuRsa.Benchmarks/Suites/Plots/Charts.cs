@@ -1,16 +1,22 @@
 using GpuRsa.Benchmarks.Suites.Measuring;
 using ScottPlot;
+using ScottPlot.Plottables;
 using ScottPlot.TickGenerators;
 
 namespace GpuRsa.Benchmarks.Suites.Plots;
+
+/// <summary>A named bar, and perhaps a paler one under it.</summary>
+/// <param name="Name">Stands to its left.</param>
+/// <param name="Family">Chooses its color.</param>
+/// <param name="Value">Its length.</param>
+/// <param name="Pale">The other's.</param>
+/// <param name="Note">Follows its value.</param>
+internal sealed record BarRow(string Name, string Family, double Value, double? Pale = null, string Note = "");
 
 /// <summary>The two kinds of chart. Lines and bars carry their own names and values, so there is no legend to look up.</summary>
 internal static class Charts
 {
     private const float FontSize = 15;
-
-    // Okabe and Ito's colors, which the color-blind can tell apart.
-    private static readonly Color[] Palette = [.. ((string[])["#0072B2", "#009E73", "#D55E00", "#CC79A7", "#E69F00", "#56B4E9", "#555555"]).Select(Color.FromHex)];
 
     /// <summary>A line for each implementation, on logarithmic axes.</summary>
     public static Plot Lines(string title, IEnumerable<Figure> figures, Axis x, Axis y)
@@ -19,7 +25,7 @@ internal static class Charts
         double[] xs = [.. figures.Select(x.Value).Distinct().Order().Select(Math.Log10)], ys = [.. figures.Select(y.Value).Select(Math.Log10)];
         (double bottom, double top, double span) = (ys.Min() - 0.15, ys.Max() + 0.25, Math.Max(xs[^1] - xs[0], 0.1));
         double lineHeight = (top - bottom) / 15, labelAt = double.MinValue;
-        var lines = figures.GroupBy(figure => figure.Case.Implementation).Select((line, index) => (Points: line.ToArray(), Color: Palette[index % Palette.Length]));
+        var lines = figures.GroupBy(figure => figure.Case.Implementation).Select(line => (Points: line.ToArray(), Color: Palette.Of(line.Key)));
         foreach ((Figure[] points, Color color) in lines.OrderBy(line => y.Value(line.Points[^1])))
         {
             var line = plot.Add.Scatter(points.Select(x.Value).Select(Math.Log10).ToArray(), points.Select(y.Value).Select(Math.Log10).ToArray(), color);
@@ -35,21 +41,26 @@ internal static class Charts
         return plot;
     }
 
-    /// <summary>A bar for each figure, from the top down. Bars of one family share a color.</summary>
-    public static Plot Bars(string title, IEnumerable<Figure> figures, Axis length, Func<Figure, string> family)
+    /// <summary>Bars from the top down, on a linear scale from zero.</summary>
+    public static Plot Bars(string title, IEnumerable<BarRow> bars, Func<double, string> format)
     {
         Plot plot = Blank(title, "");
-        Figure[] rows = [.. figures];
-        List<string> families = [.. rows.Select(family).Distinct()];
-        double longest = rows.Max(length.Value);
-        foreach ((int index, Figure row) in rows.Index())
+        BarRow[] rows = [.. bars];
+        double longest = rows.Select(row => Math.Max(row.Value, row.Pale ?? 0)).DefaultIfEmpty(1).Max(), thickness = rows.Any(row => row.Pale is not null) ? 0.4 : 0.75;
+        void Add(double position, double value, Color color, string note)
         {
-            Color color = Palette[families.IndexOf(family(row)) % Palette.Length];
-            plot.Add.Bar(new Bar { Position = -index, Value = length.Value(row), FillColor = color, LineWidth = 0, Size = 0.7, Orientation = Orientation.Horizontal });
-            Label(plot, length.Format(length.Value(row)), length.Value(row) + longest * 0.015, -index, Colors.Black);
+            plot.Add.Bar(new Bar { Position = position, Value = value, FillColor = color, LineWidth = 0, Size = thickness, Orientation = Orientation.Horizontal });
+            Label(plot, format(value) + note, value + longest * 0.015, position, Colors.Black).LabelBackgroundColor = Colors.Transparent;
         }
-        plot.Axes.SetLimits(0, longest * 1.35, 0.4 - rows.Length, 0.6);
-        plot.Axes.Left.TickGenerator = new NumericManual([.. rows.Select((row, index) => Tick.Major(-index, row.Case.Implementation))]);
+
+        foreach ((int index, BarRow row) in rows.Index())
+        {
+            Add(row.Pale is null ? -index : thickness / 2 - index, row.Value, Palette.Of(row.Family), row.Note);
+            if (row.Pale is { } pale)
+                Add(-thickness / 2 - index, pale, Palette.Of(row.Family).WithAlpha(0.4), "");
+        }
+        plot.Axes.SetLimits(0, longest * 1.3, 0.4 - rows.Length, 0.6);
+        plot.Axes.Left.TickGenerator = new NumericManual([.. rows.Select((row, index) => Tick.Major(-index, row.Name))]);
         plot.Axes.Bottom.IsVisible = false;
         plot.HideGrid();
         return plot;
@@ -67,10 +78,11 @@ internal static class Charts
         return plot;
     }
 
-    private static void Label(Plot plot, string text, double x, double y, Color color)
+    private static Text Label(Plot plot, string text, double x, double y, Color color)
     {
-        var label = plot.Add.Text(text, x, y);
+        Text label = plot.Add.Text(text, x, y);
         (label.LabelFontSize, label.LabelFontColor, label.LabelAlignment, label.LabelBackgroundColor) = (FontSize, color, Alignment.MiddleLeft, Colors.White);
+        return label;
     }
 
     private static NumericManual Ticks(IEnumerable<double> logarithms, Axis axis) => new([.. logarithms.Select(at => Tick.Major(at, axis.Format(Math.Pow(10, at))))]);

@@ -4,9 +4,14 @@ using SkiaSharp;
 namespace GpuRsa.Benchmarks.Suites.Plots;
 
 /// <summary>Charts in a grid under one title, with the machine named at the foot.</summary>
-internal sealed record Page(string Title, int Columns, Plot[] Panels, int PanelHeight = 430)
+internal sealed record Page(string Title, int Columns, Plot[] Panels, int PanelHeight = 430, int Width = 1400)
 {
-    private const int Width = 1400, Head = 56, Foot = 34;
+    private const int Foot = 34;
+
+    /// <summary>A line under the title that says how to read the charts.</summary>
+    public string Key { get; init; } = "";
+
+    private int Head => Key.Length == 0 ? 56 : 84;
 
     public void Save(string path, string machine)
     {
@@ -20,13 +25,14 @@ internal sealed record Page(string Title, int Columns, Plot[] Panels, int PanelH
             panel.Dispose();
         }
         Write(surface.Canvas, Title, size: 24, SKColors.Black, baseline: 38);
+        Write(surface.Canvas, Key, size: 16, SKColors.Black, baseline: 68);
         Write(surface.Canvas, machine, size: 14, SKColors.DimGray, baseline: height - 12);
         using SKImage page = surface.Snapshot();
         using SKData png = page.Encode();
         File.WriteAllBytes(path, png.Span);
     }
 
-    private static void Write(SKCanvas canvas, string text, float size, SKColor color, float baseline)
+    private void Write(SKCanvas canvas, string text, float size, SKColor color, float baseline)
     {
         using SKFont font = new(Fonts.GetTypeface(Fonts.Default, bold: false, italic: false), size);
         using SKPaint paint = new() { Color = color, IsAntialias = true };

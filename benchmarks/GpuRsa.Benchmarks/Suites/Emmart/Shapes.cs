@@ -1,0 +1,58 @@
+using GpuRsa.Benchmarks.Suites.Measuring;
+using GpuRsa.Gpu.Plans;
+
+namespace GpuRsa.Benchmarks.Suites.Emmart;
+
+/// <summary>
+/// The experiment of Emmart, Zheng and Weems (2018), on each of the product's kernels. The tensor kernel needs one modulus for all,
+/// so every kernel is reached the same way: through the private operation, with a key of twice the size, counted as two
+/// exponentiations. Every time therefore includes the copies, the recombination and the check, which the paper's times do not.
+/// </summary>
+public class Shapes : Experiment
+{
+    /// <summary>For latency: a single private operation, and a batch that just fills the card, which is the paper's.</summary>
+    internal const string Alone = "alone", FullCard = "full card";
+
+    /// <summary>For throughput: a few calls on a rested card, and calls without end on one that has been at work for a while.</summary>
+    internal const string Burst = "burst", Steady = "steady";
+
+    private const int Halves = 2;
+
+    // The steady cases follow one another, so that the card stays loaded through them all.
+    public override IEnumerable<Case> Cases =>
+        from operation in (string[])[Alone, FullCard, Burst, Steady]
+        from bits in By<int[]>([1024], [1024, 1536, 2048], [1024, 1536, 2048])
+        from shape in For(bits)
+        let wave = Engines.Wave(Forced(shape, bits))
+        let items = operation switch { Alone => 1, FullCard => wave, _ => wave * bits switch { 1024 => By(1, 6, 6), 1536 => 3, _ => 2 } }
+        select new Case(Name(shape, bits), bits, Halves * items, operation, OnGpu: true);
+
+    internal override Schedule ScheduleFor(Case row) => row.Operation switch
+    {
+        Burst => new(Rest: 0.25, Preheat: 0, Timed: 0),
+        Steady => row == Cases.First(other => other.Operation == Steady) ? Schedule.Sustained with { Preheat = 3 } : Schedule.Sustained,
+        _ => new(Rest: 0, Preheat: 0, Timed: 0.03),
+    };
+
+    internal override GpuWork GpuWorkFor(Case row) =>
+        Forced(For(row.Bits).Single(shape => Name(shape, row.Bits) == row.Implementation), row.Bits) with { Count = row.Batch / Halves };
+
+    internal override Workload Prepare(Case row)
+    {
+        GpuWork work = GpuWorkFor(row);
+        RsaEngine engine = GpuEngine.CreateForced(work.Only);
+        return new RawRsa(Halves * row.Bits, Halves * row.Bits - 8, work.Count).On(engine, decrypt: true) with { Resource = engine };
+    }
+
+    /// <summary>The tightest shape for each family and number of threads, unless a third of it would be zeros or the card cannot run it.</summary>
+    private static IEnumerable<Shape> For(int bits) => KernelChoice.Shapes
+        .Where(shape => shape.MaxModulusBits >= bits && shape.MaxModulusBits < 1.5 * bits && Engines.CanRun(Forced(shape, bits)))
+        .GroupBy(shape => (shape.Family, shape.Team), (_, shapes) => shapes.MinBy(shape => shape.Limbs))
+        .OrderBy(shape => (shape.Family, shape.Team));
+
+    private static GpuWork Forced(Shape shape, int bits) => new(RawRsa.Operation(Halves * bits, decrypt: true), Only: other => other == shape);
+
+    private static string Name(Shape shape, int bits) =>
+        shape.Family switch { Family.Chains => "integers", Family.Doubles => "doubles", _ => "tensor cores" }
+        + $", {shape.Team} {(shape.Team == 1 ? "thread" : "threads")}{(shape.MaxModulusBits > 1.1 * bits ? "*" : "")}";
+}

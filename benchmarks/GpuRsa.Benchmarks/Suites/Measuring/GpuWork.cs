@@ -1,0 +1,13 @@
+using GpuRsa.Gpu.Devices;
+using GpuRsa.Gpu.Plans;
+
+namespace GpuRsa.Benchmarks.Suites.Measuring;
+
+/// <summary>What a case will ask of the card, which is enough to tell its kernels.</summary>
+/// <param name="Work">The operation.</param>
+/// <param name="Count">The items in a batch.</param>
+/// <param name="Only">The shape that it is forced to take, if any.</param>
+internal sealed record GpuWork(Work Work, int Count = 1, Func<Shape, bool>? Only = null)
+{
+    public Plan PlanFor(Card card, int count) => Work.PlanFor(new(card.Traits, Only), count);
+}

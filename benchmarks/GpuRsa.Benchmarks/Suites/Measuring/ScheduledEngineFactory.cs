@@ -1,0 +1,26 @@
+using BenchmarkDotNet.Engines;
+using BenchmarkDotNet.Jobs;
+
+namespace GpuRsa.Benchmarks.Suites.Measuring;
+
+/// <summary>
+/// Sizes each case's iterations to its <see cref="Schedule"/>. Calls take from microseconds to a second, so no one count suits
+/// them all; and BenchmarkDotNet's own pilot runs would double a suite's time, and warm the card before a burst.
+/// </summary>
+internal sealed class ScheduledEngineFactory : IEngineFactory
+{
+    private const int FewestIterations = 3, MostIterations = 10;
+
+    public static Job Job => Experiment.Effort == Effort.Smoke ? Job.Dry : Job.Default
+        .WithStrategy(RunStrategy.Monitoring).WithWarmupCount(0).WithUnrollFactor(1).WithEvaluateOverhead(false).WithGcForce(false)
+        .WithEngineFactory(new ScheduledEngineFactory());
+
+    public IEngine CreateReadyToRun(EngineParameters parameters)
+    {
+        parameters.GlobalSetupAction!();
+        parameters.GlobalSetupAction = () => { };
+        int iterations = (int)Math.Clamp(Math.Ceiling(Experiment.Calls), FewestIterations, MostIterations);
+        parameters.TargetJob = parameters.TargetJob.WithIterationCount(iterations).WithInvocationCount((long)Math.Max(1, Math.Round(Experiment.Calls / iterations)));
+        return new EngineFactory().CreateReadyToRun(parameters);
+    }
+}

@@ -1,0 +1,130 @@
+using GpuRsa.Gpu.Ptx;
+using ILGPU.IR.Intrinsics;
+using static GpuRsa.Gpu.Ptx.Rows;
+
+namespace GpuRsa.Benchmarks.Suites.NevesAraujo.Kernels;
+
+/// <summary>The orders in which Montgomery multiplication can take its word products.</summary>
+internal enum Interleaving
+{
+    /// <summary>A row of the product, then a row of the reduction.</summary>
+    Cios,
+
+    /// <summary>The two rows in one pass.</summary>
+    Fios,
+
+    /// <summary>Column by column, into a sum of three words.</summary>
+    Fips,
+}
+
+/// <summary>
+/// Montgomery multiplication in one thread, unrolled, in each of the three orders. See <see cref="Intrinsics"/>. One operand is
+/// below m, and so is the result: a masked subtraction ends each, where Neves and Araujo spend an extra word to do without.
+/// </summary>
+internal static class Interleavings
+{
+    [IntrinsicImplementation]
+    public static TRow Multiply<TRow>(int order, TRow a, TRow b, TRow m, uint minusInverse) where TRow : unmanaged =>
+        Row<TRow>(Multiply(new(), order, Words(a), Words(b), Words(m), minusInverse));
+
+    [IntrinsicImplementation]
+    public static TRow Square<TRow>(int order, TRow a, TRow m, uint minusInverse) where TRow : unmanaged =>
+        Row<TRow>(Square(new(), order, Words(a), Words(m), minusInverse));
+
+    private static Word[] Multiply(Machine machine, int order, Word[] a, Word[] b, Word[] m, Word minusInverse) =>
+        Reduce(machine, (Interleaving)order, ProductRow.OfProduct(a, b), m, minusInverse);
+
+    private static Word[] Square(Machine machine, int order, Word[] a, Word[] m, Word minusInverse) =>
+        Reduce(machine, (Interleaving)order, ProductRow.OfSquare(machine, a), m, minusInverse);
+
+    private static Word[] Reduce(Machine machine, Interleaving order, ProductRow[] rows, Word[] m, Word minusInverse)
+    {
+        // A word longer than m, and below 2m.
+        Word[] sum = order switch
+        {
+            Interleaving.Cios => Cios(machine, rows, m, minusInverse),
+            Interleaving.Fios => Fios(machine, rows, m, minusInverse),
+            _ => Fips(machine, rows, m, minusInverse),
+        };
+        Word[] difference = machine.Subtract(sum, m);
+        Word borrowed = machine.Subtract(0, 0, Carry.In);
+        return [.. m.Select((_, i) => machine.Select(borrowed, sum[i], difference[i]))];
+    }
+
+    private static Word[] Cios(Machine machine, ProductRow[] rows, Word[] m, Word minusInverse)
+    {
+        Word[] sum = new Word[m.Length + 1];
+        foreach (ProductRow row in rows)
+        {
+            Word? carry = null;
+            for (int j = 0; j < m.Length; j++)
+            {
+                if (row.Factors[j] is { } factor)
+                    (sum[j], carry) = MultiplyAdd(machine, factor, row.Multiplier, sum[j], carry);
+            }
+            (Word Low, Word High) top = Add(machine, (sum[^1], 0), carry, row.Top);
+
+            Word q = machine.MultiplyAddLow(sum[0], minusInverse, 0);
+            carry = MultiplyAdd(machine, m[0], q, sum[0], null).High;
+            for (int j = 1; j < m.Length; j++)
+                (sum[j - 1], carry) = MultiplyAdd(machine, m[j], q, sum[j], carry);
+            (sum[^2], sum[^1]) = Add(machine, top, carry);
+        }
+        return sum;
+    }
+
+    /// <summary>Two carries run side by side, so that none has to ripple.</summary>
+    private static Word[] Fios(Machine machine, ProductRow[] rows, Word[] m, Word minusInverse)
+    {
+        Word[] sum = new Word[m.Length + 1];
+        foreach (ProductRow row in rows)
+        {
+            (Word q, Word? productCarry, Word? reductionCarry) = (default, null, null);
+            for (int j = 0; j < m.Length; j++)
+            {
+                Word word = sum[j];
+                if (row.Factors[j] is { } factor)
+                    (word, productCarry) = MultiplyAdd(machine, factor, row.Multiplier, word, productCarry);
+                if (j == 0)
+                    q = machine.MultiplyAddLow(word, minusInverse, 0);
+                (word, reductionCarry) = MultiplyAdd(machine, m[j], q, word, reductionCarry);
+                if (j > 0)
+                    sum[j - 1] = word;
+            }
+            (sum[^2], sum[^1]) = Add(machine, (sum[^1], 0), productCarry, reductionCarry, row.Top);
+        }
+        return sum;
+    }
+
+    private static Word[] Fips(Machine machine, ProductRow[] rows, Word[] m, Word minusInverse)
+    {
+        int n = m.Length;
+        Word[] q = new Word[n], result = new Word[n], sum = new Word[3];
+        void Accumulate(Word a, Word b) => sum =
+            [machine.MultiplyAddLow(a, b, sum[0], Carry.Out), machine.MultiplyAddHigh(a, b, sum[1], Carry.Through), machine.Add(sum[2], 0, Carry.In)];
+
+        for (int column = 0; column < 2 * n; column++, sum = [sum[1], sum[2], 0])
+        {
+            if (column >= n && rows[column - n].Top is { } top)
+                sum = machine.Add(sum, [top]);
+            for (int i = Math.Max(0, column - n + 1); i <= Math.Min(column, n - 1); i++)
+            {
+                if (rows[i].Factors[column - i] is { } factor)
+                    Accumulate(factor, rows[i].Multiplier);
+                if (i == column)
+                    q[i] = machine.MultiplyAddLow(sum[0], minusInverse, 0);
+                Accumulate(m[column - i], q[i]);
+            }
+            if (column >= n)
+                result[column - n] = sum[0];
+        }
+        return [.. result, sum[0]];
+    }
+
+    /// <summary>a·b + c + d, which fits two words.</summary>
+    private static (Word Low, Word High) MultiplyAdd(Machine machine, Word a, Word b, Word c, Word? d) =>
+        Add(machine, (machine.MultiplyAddLow(a, b, c, Carry.Out), machine.MultiplyAddHigh(a, b, 0, Carry.In)), d);
+
+    private static (Word Low, Word High) Add(Machine machine, (Word Low, Word High) sum, params Word?[] words) =>
+        words.OfType<Word>().Aggregate(sum, (total, word) => (machine.Add(total.Low, word, Carry.Out), machine.Add(total.High, 0, Carry.In)));
+}

@@ -1,0 +1,35 @@
+using System.Numerics;
+using GpuRsa.Backends;
+using GpuRsa.Benchmarks.Suites.Measuring;
+using GpuRsa.Benchmarks.Suites.NevesAraujo.Kernels;
+
+namespace GpuRsa.Benchmarks.Suites.NevesAraujo;
+
+/// <summary>Exponentiations of 512 bits, as the rows that a back end takes, with BigInteger's results.</summary>
+internal sealed class PowerBatch : IRowJob
+{
+    private const int Length = Variant.Bits / 8;
+
+    private readonly byte[] _rows, _expected, _results;
+
+    /// <param name="count">How many.</param>
+    /// <param name="oneKey">Whether they share a modulus and an exponent, as one half of an RSA batch does.</param>
+    public PowerBatch(int count, bool oneKey)
+    {
+        BigInteger[] Numbers(int seed) => oneKey ? [.. Enumerable.Repeat(Samples.Numbers(Variant.Bits, seed)[0], Samples.Distinct)] : Samples.Numbers(Variant.Bits, seed);
+        (BigInteger Base, BigInteger Modulus, BigInteger Exponent)[] items = [.. Samples.Numbers(Variant.Bits - 1, seed: 1).Zip(Numbers(seed: 2), Numbers(seed: 3))];
+        _rows = Samples.Tile(items.SelectMany(item => (BigInteger[])[item.Base, item.Modulus, item.Exponent]), Length, 3 * count);
+        _expected = Samples.Tile(items.Select(item => BigInteger.ModPow(item.Base, item.Exponent, item.Modulus)), Length, count);
+        _results = new byte[_expected.Length];
+    }
+
+    public static PowerShape Shape { get; } = new(Length, Variant.Bits, Variant.Bits, Variant.Bits);
+
+    public int Count => _results.Length / Length;
+
+    public bool IsRight() => _results.SequenceEqual(_expected);
+
+    public void Fill(int first, Span<byte> rows) => _rows.AsSpan(first * Shape.InputLength, rows.Length).CopyTo(rows);
+
+    public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed) => rows.CopyTo(_results.AsSpan(first * Length));
+}
