@@ -1,5 +1,6 @@
 using System.CommandLine;
 using GpuRsa.Cli.Commands;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli;
@@ -51,7 +52,7 @@ internal static class Program
 
         // A file's name may start with @, so there are no response files.
         ParseResult parsed = Help.Root(commands).Parse(args, new() { ResponseFileTokenReplacer = null });
-        Help.ThrowIfMisused(parsed);
+        Misuse.ThrowIfAny(parsed);
         return parsed;
     }
 }

@@ -1,4 +1,5 @@
 using System.CommandLine;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;

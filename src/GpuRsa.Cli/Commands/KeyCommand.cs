@@ -3,6 +3,9 @@ using System.Security.Cryptography;
 using System.Text;
 using System.Text.Encodings.Web;
 using System.Text.Json.Nodes;
+using GpuRsa.Cli.Files;
+using GpuRsa.Cli.Keys;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;

@@ -1,5 +1,9 @@
 using System.CommandLine;
+using System.Diagnostics;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Files;
+using GpuRsa.Cli.Keys;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;
@@ -11,7 +15,10 @@ internal static class KeygenCommand
     private const string PublicSuffix = ".pub";
 
     // Keys are written as they come, so memory stays flat and an interruption keeps the finished ones.
-    private const int KeysAtOnce = 4096;
+    private const int KeysAtOnce = 4096, FewestAtOnce = 16;
+
+    /// <summary>Under a progress bar, each wave of keys is sized to take about this long.</summary>
+    private static readonly TimeSpan WatchedWave = TimeSpan.FromSeconds(2);
 
     private static readonly Option<int> Bits = new("--bits") { HelpName = "N", Description = $"The key's length, up to {MostBits}.", DefaultValueFactory = _ => 3072 };
     private static readonly Option<int?> Count = new("--count") { HelpName = "N", Description = "Make this many keys, numbered key-1.pem and on." };
@@ -54,18 +61,27 @@ internal static class KeygenCommand
 
         // Finding a key's primes costs about as much as one private operation for every 40 of its bits.
         using RsaEngine engine = EngineChoice.Create(parsed, new(bits, (long)paths.Length * bits / 40, IsPrivate: true));
-        foreach (string?[] wave in paths.Chunk(KeysAtOnce))
+        string fingerprint = "";
+        using (ProgressBar? bar = ProgressBar.Start(IsStream(target), keys => $"{keys:#,0.#} keys"))
         {
-            foreach ((string? path, RsaPrivateKey key) in wave.Zip(RsaPrivateKey.GenerateMany(bits, wave.Length, engine, Interruption.Token)))
+            for (int done = 0, wave = bar is null ? KeysAtOnce : FewestAtOnce; done < paths.Length;)
             {
-                using (key)
-                    Write(parsed, path, key, passphrase);
-                if (count is null && !IsStream(path))
-                    Messages.Note($"Wrote '{path}' and '{path}{PublicSuffix}': {bits} bits, {key.PublicKey.Fingerprint}");
+                long started = Stopwatch.GetTimestamp();
+                foreach (RsaPrivateKey key in RsaPrivateKey.GenerateMany(bits, Math.Min(wave, paths.Length - done), engine, Interruption.Token))
+                {
+                    using (key)
+                        Write(parsed, paths[done++], key, passphrase);
+                    fingerprint = key.PublicKey.Fingerprint;
+                    bar?.Report(done, paths.Length);
+                }
+                if (bar is not null)
+                    wave = (int)Math.Clamp(wave * (WatchedWave / Stopwatch.GetElapsedTime(started)), FewestAtOnce, KeysAtOnce);
             }
         }
         if (count is not null)
             Messages.Note($"Wrote {Messages.Count(paths.Length, "key pair")} of {bits} bits, from '{paths[0]}' on");
+        else if (!IsStream(target))
+            Messages.Note($"Wrote '{target}' and '{target}{PublicSuffix}': {bits} bits, {fingerprint}");
     }
 
     /// <summary>Standard output and devices have no place beside them for a public key.</summary>

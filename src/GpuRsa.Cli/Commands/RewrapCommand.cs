@@ -1,4 +1,7 @@
 using System.CommandLine;
+using GpuRsa.Cli.Files;
+using GpuRsa.Cli.Keys;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;

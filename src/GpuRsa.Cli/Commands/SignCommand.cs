@@ -1,5 +1,8 @@
 using System.CommandLine;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Files;
+using GpuRsa.Cli.Keys;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;

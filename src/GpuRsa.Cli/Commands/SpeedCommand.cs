@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.Text.Json.Nodes;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Speed;
 using GpuRsa.Cli.Terminal;
 

@@ -10,7 +10,20 @@ internal static class Messages
     public static void Print(string line) => Console.Out.WriteLine(Harmless(line));
 
     /// <summary>A remark, on standard error.</summary>
-    public static void Note(string line) => Console.Error.WriteLine(Harmless(line));
+    public static void Note(string line) => Show(Harmless(line) + Environment.NewLine);
+
+    /// <summary>Writes the program's own text to standard error.</summary>
+    public static void Show(string text)
+    {
+        try
+        {
+            Console.Error.Write(text);
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+        {
+            // It is closed or full, which is no reason to stop the work or its clean-up. The exit code still tells.
+        }
+    }
 
     public static void Report(CliException failure) => Note($"gpursa: {failure.Message}; {failure.Hint}");
 

@@ -11,17 +11,22 @@ internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
     private readonly long _started = Stopwatch.GetTimestamp();
     private readonly ManualResetEventSlim _stopped = new();
     private readonly CancellationTokenRegistration _interruption;
-    private FileProgress _latest;
+    private readonly Func<double, string> _amount;
+    private (long Done, long? Total) _latest;
     private int _shownLength;
 
-    private ProgressBar()
+    private ProgressBar(Func<double, string> amount)
     {
+        _amount = amount;
         _interruption = Interruption.Token.Register(Stop);
         new Thread(Run) { IsBackground = true }.Start(); // A timer would wait behind the work in the thread pool.
     }
 
     /// <summary>Null where standard error is no terminal, or the terminal is in use for the data.</summary>
-    public static ProgressBar? Start(bool terminalInUse = false) => terminalInUse || Console.IsErrorRedirected ? null : new();
+    /// <param name="terminalInUse">Whether the data is typed there, or shown there.</param>
+    /// <param name="amount">Words an amount of work; by default, as bytes.</param>
+    public static ProgressBar? Start(bool terminalInUse = false, Func<double, string>? amount = null) =>
+        terminalInUse || Console.IsErrorRedirected ? null : new(amount ?? Size);
 
     public static string Size(double bytes) => bytes switch
     {
@@ -31,10 +36,12 @@ internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
         _ => $"{bytes / 1e9:0.00} GB",
     };
 
-    public void Report(FileProgress value)
+    public void Report(FileProgress value) => Report(value.BytesDone, value.BytesTotal);
+
+    public void Report(long done, long? total)
     {
         lock (_gate)
-            _latest = value;
+            _latest = (done, total);
     }
 
     public void Dispose()
@@ -43,15 +50,15 @@ internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
         Stop();
     }
 
-    private static string Describe(FileProgress progress, double seconds, int columns)
+    private string Describe(double seconds, int columns)
     {
-        double rate = progress.BytesDone / seconds;
-        if (progress.BytesTotal is not (long total and > 0))
-            return progress.BytesDone == 0 ? "working..." : $"{Size(progress.BytesDone)}  {Size(rate)}/s";
-        double share = (double)progress.BytesDone / total;
-        long left = rate > 0 ? (long)Math.Ceiling((total - progress.BytesDone) / rate) : -1;
+        double rate = _latest.Done / seconds;
+        if (_latest.Total is not (long total and > 0))
+            return _latest.Done == 0 ? "working..." : $"{_amount(_latest.Done)}  {_amount(rate)}/s";
+        double share = (double)_latest.Done / total;
+        long left = rate > 0 ? (long)Math.Ceiling((total - _latest.Done) / rate) : -1;
         string time = left < 0 ? "-:--" : left < 3600 ? $"{left / 60}:{left % 60:00}" : $"{left / 3600}:{left / 60 % 60:00}:{left % 60:00}";
-        string figures = $"{Math.Floor(100 * share),3}% of {Size(total)}  {Size(rate)}/s  {time} left";
+        string figures = $"{Math.Floor(100 * share),3}% of {_amount(total)}  {_amount(rate)}/s  {time} left";
         int width = Math.Min(columns - 48, 30);
         return width < 5 ? figures : $"[{new string('#', (int)(share * width)).PadRight(width, '.')}] {figures}";
     }
@@ -63,7 +70,7 @@ internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
             lock (_gate)
             {
                 int columns = (Console.WindowWidth is > 1 and int width ? width : 80) - 1;
-                string line = Describe(_latest, Stopwatch.GetElapsedTime(_started).TotalSeconds, columns).PadRight(_shownLength);
+                string line = Describe(Stopwatch.GetElapsedTime(_started).TotalSeconds, columns).PadRight(_shownLength);
                 if (!_stopped.IsSet)
                     Show(line[..Math.Min(line.Length, columns)]);
             }
@@ -84,13 +91,6 @@ internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
     private void Show(string line)
     {
         _shownLength = line.Length;
-        try
-        {
-            Console.Error.Write($"\r{line}\r");
-        }
-        catch (IOException)
-        {
-            // The terminal has gone, which is no reason to stop the work or its clean-up.
-        }
+        Messages.Show($"\r{line}\r");
     }
 }

@@ -3,22 +3,12 @@ namespace GpuRsa.Arithmetic;
 /// <summary>Numbers as 32-bit limbs, least significant first. May leak: lengths, never a value.</summary>
 internal static class Limbs
 {
-    public static int CountFor(int bits) => (bits + 31) / 32;
-
     /// <summary>Fills all of <paramref name="limbs"/>. Leading bytes that do not fit must be zero.</summary>
     public static void FromBigEndian(ReadOnlySpan<byte> bytes, Span<uint> limbs)
     {
         limbs.Clear();
         for (int i = 0; i < Math.Min(bytes.Length, 4 * limbs.Length); i++)
             limbs[i / 4] |= (uint)bytes[bytes.Length - 1 - i] << (8 * (i % 4));
-    }
-
-    /// <summary>Fills all of <paramref name="bytes"/>. Leading limbs that do not fit must be zero.</summary>
-    public static void ToBigEndian(ReadOnlySpan<uint> limbs, Span<byte> bytes)
-    {
-        bytes.Clear();
-        for (int i = 0; i < Math.Min(bytes.Length, 4 * limbs.Length); i++)
-            bytes[bytes.Length - 1 - i] = (byte)(limbs[i / 4] >> (8 * (i % 4)));
     }
 
     /// <summary>a += b where <paramref name="condition"/> is set. Returns the carry.</summary>

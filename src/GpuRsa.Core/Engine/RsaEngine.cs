@@ -31,6 +31,16 @@ public sealed partial class RsaEngine : IDisposable
 
     internal Lifetime Lifetime { get; }
 
+    /// <summary>An engine that computes on the calling thread.</summary>
+    public static RsaEngine CreateSequential(RsaEngineOptions? options = null) => CreateMulticore((options ?? new()) with { Threads = 1 });
+
+    /// <summary>An engine that spreads each batch over the processor's cores.</summary>
+    public static RsaEngine CreateMulticore(RsaEngineOptions? options = null)
+    {
+        options ??= new();
+        return new(new CpuBackend(options.Threads), options);
+    }
+
     /// <summary>The key and this engine as the framework's <see cref="RSA"/>, for code that takes one. Disposing of it leaves both alive.</summary>
     /// <remarks>Each call is a batch of one. Decrypting with <see cref="RSAEncryptionPadding.Pkcs1"/> is refused, as in <see cref="Decrypt"/>.</remarks>
     public RSA AsRSA(RsaPrivateKey key)

@@ -28,7 +28,7 @@ public sealed class EncryptedFile
     internal Header Header { get; }
 
     internal AgeHeader RewrappableHeader => Header as AgeHeader ?? throw new EncryptedFileException(
-        EncryptedFileProblem.Unsupported, "A blocks file cannot be rewrapped, since every block is bound to its key: decrypt it and encrypt it again.");
+        EncryptedFileProblem.NotRewrappable, "A blocks file cannot be rewrapped, since every block is bound to its key.");
 
     /// <summary>Encrypts <paramref name="input"/>, to its end, so that the private key of any one of the recipients opens it.</summary>
     /// <exception cref="ArgumentException">There is no recipient, or more than the scheme takes: 1,024 for age and one for blocks.</exception>

@@ -102,7 +102,7 @@ public static class FileSignatures
     private static void ReadSignature(string path, Span<byte> block)
     {
         if (Entries.KindOf(Entries.RealPath(path)) != EntryKind.File)
-            throw new CryptographicException($"There is no signature file '{path}'.");
+            throw new IOException($"There is no signature file '{path}'.");
         using FileStream input = new(path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
         if (input.Length != block.Length)
             throw new CryptographicException($"The signature has {input.Length} bytes, and this key's have {block.Length}: it is another key's, or not in binary.");

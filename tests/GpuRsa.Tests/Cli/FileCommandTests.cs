@@ -55,12 +55,36 @@ public sealed class FileCommandTests : KeyedSandbox
     [InlineData("encrypt -R key.pub --forse", "'--forse'", 2), InlineData("decrypt -i key.pub in", "public key", 1)]
     [InlineData("decrypt -i key.pem in", "neither an age file", 1), InlineData("rewrap -i key.pem -R new.pub in", "--force", 2)]
     [InlineData("sign -i key.pem -x in", "'-x'", 2), InlineData("encrypt -R key.pub -- -x", "no such file", 1), InlineData("compare in --bits 1024", "--allow-weak-key", 1)]
+    [InlineData("encrypt -R key.pub -o --force in", "-o needs a value", 2), InlineData("encrypt -R key.pub -o new/ in", "names a folder", 1)]
+    [InlineData("keygen --bits many", "'many' for option '--bits' as a whole number", 2), InlineData("encrypt in -R ", "name is empty", 2)]
     public void AMistakeIsNamed(string arguments, string words, int exitCode)
     {
         Box.Write("in", "text");
         Box.Run(arguments.Split(' ')).Fails(words, exitCode);
         Assert.Equal(["in"], Files);
     }
+
+    [Theory, InlineData("cat key.pub | $0 encrypt -R /dev/stdin in"), InlineData("cat new.pub key.pub | $0 encrypt -R - in")]
+    public void RecipientsComeThroughAPipe(string line)
+    {
+        Box.Write("in", "text");
+        Assert.Equal("text"u8, Decrypt(Shell(line).Succeeds().Bytes, Key));
+    }
+
+    [Fact]
+    public void ALinkToEndlessRecipientsIsRefused() => Shell("ln -s /dev/zero list && $0 encrypt -R list key.pub").Fails("1 MB");
+
+    [Fact]
+    public void StandardOutputByItsPathIsAppendedTo()
+    {
+        Box.Write("in", Encrypt([.. "second"u8], Age, Cpu, Key));
+        Box.Write("log", "first ");
+        Shell("$0 decrypt -i key.pem --force -o /dev/stdout in >> log").Succeeds();
+        Assert.Equal("first second"u8, Box.Read("log"));
+    }
+
+    [Fact]
+    public void TheExitCodeTellsWhenTheErrorCannotBeWritten() => Assert.Equal(1, Shell("$0 decrypt -i key.pem missing 2> /dev/full").ExitCode);
 
     [Fact]
     public void APassphraseComesFromAFile()

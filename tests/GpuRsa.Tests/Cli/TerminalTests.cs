@@ -27,6 +27,20 @@ public sealed class TerminalTests : KeyedSandbox
         Assert.DoesNotContain("ssword", screen, StringComparison.Ordinal);
     }
 
+    [Theory, InlineData("in"), InlineData("< in")]
+    public void CtrlCAtThePassphraseEndsTheCommandAndRestoresTheEcho(string input)
+    {
+        Box.Write("in", Encrypt([], Age, Cpu, Key));
+        Box.Write("locked.pem", KeyFixtures.Bytes("written/private.encrypted"));
+        string line = $"trap : INT; \"$GPURSA\" decrypt -i locked.pem -o out {input}; echo status $?; stty -a";
+        Assert.Matches(@"(?s)status 130.* echo ", Converse(line, ("Passphrase for 'locked.pem': ", "ab\x03")));
+        Assert.Equal(["in", "locked.pem"], Files);
+    }
+
+    [Fact]
+    public void ManyKeysShowTheirRate() => Assert.Matches(
+        @"% of 100,000 keys +[\d,.]+ keys/s", Converse("exec \"$GPURSA\" keygen --bits 1024 --allow-weak-key --backend sequential --count 100000 -o k", (" left", "\x03")));
+
     [Fact]
     public void LongWorkShowsItsRateAndTimeLeftAndCtrlCLeavesNothing()
     {

@@ -62,10 +62,10 @@ public sealed class PendingFile : IDisposable
     public static PendingFile Create(string path, bool overwrite = false, bool ownerOnly = false, CancellationToken cancellationToken = default)
     {
         string target = Entries.RealPath(path);
-        return Entries.KindOf(target) switch
+        return (Path.EndsInDirectorySeparator(path) ? EntryKind.Folder : Entries.KindOf(target)) switch
         {
             EntryKind.Special or EntryKind.Link => new(new FileStream(target, FileMode.Open, FileAccess.Write, FileShare.ReadWrite, bufferSize: 0)),
-            EntryKind.Folder => throw new IOException($"'{path}' is a folder."),
+            EntryKind.Folder => throw new IOException($"'{path}' names a folder."),
             EntryKind.File when !overwrite => throw new IOException($"'{path}' already exists.", AlreadyExists),
             _ => new(target, overwrite, ownerOnly, cancellationToken),
         };

@@ -17,8 +17,11 @@ public enum EncryptedFileProblem
     /// <summary>Something took the file for text, and changed its encoding or its line ends.</summary>
     ConvertedAsText,
 
-    /// <summary>The file is of a later version, or its scheme cannot do what was asked.</summary>
+    /// <summary>The file is of a later version.</summary>
     Unsupported,
+
+    /// <summary>It is a blocks file, which only decrypting and encrypting can move to another key.</summary>
+    NotRewrappable,
 
     /// <summary>The header is past a stated limit.</summary>
     PastLimit,

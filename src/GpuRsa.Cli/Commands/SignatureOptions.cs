@@ -1,7 +1,9 @@
 using System.CommandLine;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Files;
+using GpuRsa.Cli.Terminal;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Commands;
 
 /// <summary>What sign and verify share.</summary>
 internal static class SignatureOptions

@@ -1,6 +1,7 @@
 using System.CommandLine;
+using GpuRsa.Cli.Files;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Options;
 
 /// <summary>Options that mean the same in every command that has them.</summary>
 internal static class SharedOptions

@@ -1,9 +1,10 @@
 using System.CommandLine;
 using System.IO.Enumeration;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 using Microsoft.Win32.SafeHandles;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Files;
 
 /// <summary>What a command reads: a file, a folder, or standard input.</summary>
 internal sealed class Input

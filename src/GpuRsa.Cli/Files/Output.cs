@@ -1,8 +1,9 @@
 using System.CommandLine;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 using Microsoft.Win32.SafeHandles;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Files;
 
 /// <summary>Where a command's result goes: standard output, or a file that appears only at <see cref="Commit"/>.</summary>
 internal sealed class Output : IDisposable
@@ -25,7 +26,7 @@ internal sealed class Output : IDisposable
     /// <summary>Opens a file, or standard output for null or "-".</summary>
     public static Output Open(string? path, bool force, bool ownerOnly, params IEnumerable<string?> inputs)
     {
-        if (path is null or "-")
+        if (path is null or "-" or "/dev/stdout" or "/dev/fd/1") // Following those links would replace a file that >> appends to.
         {
             if (OperatingSystem.IsLinux())
                 ThrowIfInput("/dev/stdout", inputs);
@@ -40,8 +41,8 @@ internal sealed class Output : IDisposable
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException)
         {
-            throw Directory.Exists(path)
-                ? new CliException($"cannot write '{path}': it is a folder", "name a file")
+            throw Directory.Exists(path) || Path.EndsInDirectorySeparator(path)
+                ? new CliException($"cannot write '{path}': it names a folder", "name a file")
                 : CliException.From(error, $"cannot write '{path}'");
         }
     }

@@ -1,15 +1,15 @@
 using System.Security.Cryptography;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Terminal;
 
 /// <summary>A failure as the user reads it: its cause and the next step. Both are lower-case clauses, and hold no secret.</summary>
-internal sealed class CliException(string cause, string hint, int exitCode = Cli.ExitCode.Failed) : Exception(cause)
+internal sealed class CliException(string cause, string hint, int exitCode = Terminal.ExitCode.Failed) : Exception(cause)
 {
     public string Hint => hint;
 
     public int ExitCode => exitCode;
 
-    public static CliException Usage(string cause, string hint) => new(cause, hint, Cli.ExitCode.WrongUsage);
+    public static CliException Usage(string cause, string hint) => new(cause, hint, Terminal.ExitCode.WrongUsage);
 
     /// <summary>Words any exception. <paramref name="action"/> says what failed, such as "cannot read 'a.txt'".</summary>
     public static CliException From(Exception error, string? action = null)
@@ -41,14 +41,23 @@ internal sealed class CliException(string cause, string hint, int exitCode = Cli
         _ when IsAlreadyExists(error) => (pathIsKnown ? "it already exists" : Clause(error.Message), "choose another name, or replace it with --force"),
         IOException { HResult: 28 or unchecked((int)0x80070070) } => ("the disk is full", "free some space or write elsewhere"),
         IOException { HResult: 32 } => ("the output pipe was closed", "check the command that reads it"),
-        IOException => (Clause(error.Message), "check the path and its disk"),
+        IOException => (Clause(error.Message), "check the path"),
         EncryptedFileException refusal => (Clause(error.Message), NextStep(refusal.Problem)),
         PlatformNotSupportedException => (Clause(error.Message), "use another system"),
-        CryptographicException when EngineChoice.NextStep(error) is { } step => (Clause(error.Message), step),
+        CryptographicException when NextStepForGpu(error) is { } step => (Clause(error.Message), step),
         CryptographicException => (Clause(error.Message), "check the key and the input"),
         ArgumentException => (Clause(error.Message), "check the arguments against --help"),
         OutOfMemoryException => ("there is not enough memory", "close other programs or raise the limit"),
         _ => ($"unexpected {error.GetType().Name}: {Clause(error.Message)}", "please report this as a bug"),
+    };
+
+    // A method of its own, so that other failures never load the GPU library.
+    private static string? NextStepForGpu(Exception error) => (error as GpuException)?.Problem switch
+    {
+        null => null,
+        GpuProblem.NoDriver => "install one, or use --backend auto",
+        GpuProblem.OutOfMemory => "close other programs that use the GPU, or use --backend auto",
+        _ => "see 'gpursa devices', or use --backend auto",
     };
 
     private static string NextStep(EncryptedFileProblem problem) => problem switch
@@ -56,7 +65,8 @@ internal sealed class CliException(string cause, string hint, int exitCode = Cli
         EncryptedFileProblem.WrongKey => "pass the right private key with -i",
         EncryptedFileProblem.NotEncrypted => "check that this is the right file",
         EncryptedFileProblem.ConvertedAsText => "write files with -o rather than >, and copy them as binary",
-        EncryptedFileProblem.Unsupported => "see docs/file-formats.md",
+        EncryptedFileProblem.Unsupported => "try a later release of gpursa",
+        EncryptedFileProblem.NotRewrappable => "decrypt it and encrypt it again",
         EncryptedFileProblem.PastLimit => "use fewer recipients",
         _ => "get another copy of it",
     };

@@ -2,7 +2,7 @@ using System.CommandLine;
 using System.Security.Cryptography;
 using GpuRsa.Cli.Terminal;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Keys;
 
 /// <summary>Loads the keys that a command line names. A passphrase is asked for only when a key needs one.</summary>
 internal static class KeyInput
@@ -10,14 +10,31 @@ internal static class KeyInput
     public static RsaPrivateKey Private(ParseResult parsed, string path) => Any(parsed, path).PrivateKey
         ?? throw new CliException($"'{path}' holds a public key", "pass the matching private key");
 
-    public static RsaPublicKey Public(ParseResult parsed, string path)
+    /// <summary>One key in any form, or a list of public keys.</summary>
+    public static List<RsaPublicKey> Recipients(ParseResult parsed, string path) => Read(path, data =>
     {
-        using RsaKeyFile file = Any(parsed, path);
-        return file.PublicKey;
+        if (RecipientText.FromList(data, path) is { } list)
+            return list;
+        using RsaKeyFile file = Load(parsed, path, data);
+        return [file.PublicKey];
+    });
+
+    public static RsaKeyFile Any(ParseResult parsed, string path) => Read(path, data => Load(parsed, path, data));
+
+    private static RsaKeyFile Load(ParseResult parsed, string path, ReadOnlySpan<byte> data)
+    {
+        try
+        {
+            return RsaKeyFile.Load(data);
+        }
+        catch (RsaKeyException error) when (error.Problem == RsaKeyProblem.PasswordRequired)
+        {
+            return RsaKeyFile.Load(data, Passphrase.Get(parsed, path));
+        }
     }
 
-    /// <summary>Reads a file, or standard input for "-", just once: a pipe cannot be read again with the passphrase.</summary>
-    public static RsaKeyFile Any(ParseResult parsed, string path)
+    /// <summary>Reads a file, or standard input for "-", just once, since it may be a pipe.</summary>
+    private static T Read<T>(string path, Func<ReadOnlySpan<byte>, T> parse)
     {
         if (path.Length == 0)
             throw CliException.Usage("the key file's name is empty", "give its path");
@@ -27,15 +44,7 @@ internal static class KeyInput
         try
         {
             using Stream stream = path == "-" ? Console.OpenStandardInput() : new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
-            ReadOnlySpan<byte> data = buffer.AsSpan(0, stream.ReadAtLeast(buffer, buffer.Length, throwOnEndOfStream: false));
-            try
-            {
-                return RsaKeyFile.Load(data);
-            }
-            catch (RsaKeyException error) when (error.Problem == RsaKeyProblem.PasswordRequired)
-            {
-                return RsaKeyFile.Load(data, Passphrase.Get(parsed, path));
-            }
+            return parse(buffer.AsSpan(0, stream.ReadAtLeast(buffer, buffer.Length, throwOnEndOfStream: false)));
         }
         catch (RsaKeyException error)
         {
@@ -55,7 +64,7 @@ internal static class KeyInput
 
     private static string Hint(RsaKeyProblem problem) => problem switch
     {
-        RsaKeyProblem.PasswordRequired or RsaKeyProblem.WrongPassword => "type its passphrase again, or check the file given to --password-file",
+        RsaKeyProblem.PasswordRequired or RsaKeyProblem.WrongPassword => "try again, or check the file given to --password-file",
         RsaKeyProblem.Ambiguous => "put the one that you mean in a file of its own",
         RsaKeyProblem.Unsupported => "convert it with the program that made it, or make an RSA key with 'gpursa keygen'",
         RsaKeyProblem.Invalid => "restore the key from a good copy",

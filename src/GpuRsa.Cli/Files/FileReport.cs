@@ -1,6 +1,6 @@
 using GpuRsa.Cli.Terminal;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Files;
 
 /// <summary>Tells what became of many files: a line for each that needs attention, and one with the counts.</summary>
 /// <param name="Verb">As in "cannot encrypt".</param>
@@ -10,6 +10,9 @@ internal sealed record FileReport(string Verb, string Done)
     public string Skipped { get; init; } = "whose output exists (--force replaces it)";
 
     public string Ignored { get; init; } = "not a regular file, and links are not followed";
+
+    /// <summary>Words one file's failure.</summary>
+    public Func<Exception, string, CliException> Explain { get; init; } = CliException.From;
 
     /// <summary>Runs the work under a progress bar, and returns the exit code.</summary>
     public int Run(Func<IProgress<FileProgress>?, IReadOnlyList<FileResult>> work)
@@ -34,7 +37,4 @@ internal sealed record FileReport(string Verb, string Done)
         }
         return failed > 0 ? ExitCode.Failed : ExitCode.Done;
     }
-
-    /// <summary>Words one file's failure.</summary>
-    public Func<Exception, string, CliException> Explain { get; init; } = CliException.From;
 }

@@ -1,7 +1,7 @@
 using System.CommandLine;
 using GpuRsa.Cli.Terminal;
 
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Options;
 
 /// <summary>About how much RSA a command will do, so that a small job need not start a GPU.</summary>
 /// <param name="KeySize">The key's length in bits.</param>
@@ -45,15 +45,6 @@ internal static class EngineChoice
         if (TryCreateGpu(options) is { } gpu)
             yield return (Gpu, gpu);
     }
-
-    /// <summary>What to do about an error, if it is a GPU's.</summary>
-    public static string? NextStep(Exception error) => (error as GpuException)?.Problem switch
-    {
-        null => null,
-        GpuProblem.NoDriver => "install one, or use --backend auto",
-        GpuProblem.OutOfMemory => "close other programs that use the GPU, or use --backend auto",
-        _ => "see 'gpursa devices', or use --backend auto",
-    };
 
     // A method of its own, so that the other back ends never load the GPU library.
     private static RsaEngine CreateWithGpu(string name, RsaEngineOptions options) => name == Gpu ? GpuEngine.Create(options) : GpuEngine.CreateHybrid(options, Remark);

@@ -1,4 +1,4 @@
-namespace GpuRsa.Cli;
+namespace GpuRsa.Cli.Terminal;
 
 internal static class ExitCode
 {
