@@ -9,6 +9,7 @@ Command[] commands =
     PaddingCommand.Create(),
     ServeCommand.Create(),
     SoakCommand.Create(),
+    HybridCommand.Create(),
     SuiteCommand.Create(),
     PlotCommand.Create(),
     PeersCommand.Create(),

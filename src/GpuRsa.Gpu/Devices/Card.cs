@@ -31,7 +31,7 @@ internal abstract class CardStream : IDisposable
     /// <summary>Grows the two buffers of an idle stream. New memory holds zeros; old memory must, as it is freed.</summary>
     public abstract void Reserve(int stagingBytes, int deviceWords);
 
-    /// <summary>Copies the first bytes of <see cref="Staging"/> to the card.</summary>
+    /// <summary>Copies the first bytes of <see cref="Staging"/> to the card. It may zero some that follow, on both sides.</summary>
     public abstract void Upload(int bytes);
 
     /// <summary>Holds later commands back until <paramref name="earlier"/>'s kernels, as of its last download, have run.</summary>

@@ -8,7 +8,7 @@ namespace GpuRsa.Gpu.Devices;
 /// <summary>Feeds one card: while it computes a chunk, the host pads the next and unpads the last, and the copies overlap both.</summary>
 internal sealed class Pipeline(Card card, int threads, Func<Shape, bool>? only) : IDisposable
 {
-    private const int Depth = 3;
+    private static int Depth => Tune.Get("D", 3);
 
     private readonly StreamPool _streams = new(card);
 
@@ -53,7 +53,7 @@ internal sealed class Pipeline(Card card, int threads, Func<Shape, bool>? only) 
                     passed &= ring[at].Finish();
                 cancellation.ThrowIfCancellationRequested();
                 if (rows.TryTake(size, out int first, out int count))
-                    ring[at].Start(first, count, tables, earlier);
+                    ring[at].Start(first, count, tables, Tune.Get("F", 1) == 1 ? earlier : null);
             }
             foreach (Chunk chunk in ring[at..].Concat(ring[..at]).Where(chunk => chunk.IsInFlight))
                 passed &= chunk.Finish();

@@ -29,7 +29,7 @@ internal sealed class Pace(int threads)
                 return gpu == 0 ? 0 : Math.Min(rows, FirstSlice);
 
             int share = (int)(rows * gpu / (cpu + gpu));
-            double split = _split.Samples(rows) > 0 ? _split.Seconds(rows) : Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share));
+            double split = _split.Samples(rows) >= SamplesWanted ? _split.Seconds(rows) : Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share));
             if (share >= FirstSlice && split < SplitGain * Math.Min(cpu, gpu))
                 return share;
 

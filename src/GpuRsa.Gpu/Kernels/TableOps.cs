@@ -12,6 +12,16 @@ internal static class TableOps
     public static TRow Choose<TRow>(ref uint first, TRow chosen, uint index, int entries, int rows) where TRow : unmanaged =>
         Row<TRow>(Choose(new(), At(ref first), Words(chosen), index, entries, rows));
 
+    /// <summary>Asks the cache for the words that follow, where a card has an instruction for that.</summary>
+    [IntrinsicImplementation]
+    public static void Prefetch(ref uint first, int words) => Prefetch(new(), At(ref first), (uint)words);
+
+    private static void Prefetch(Machine machine, Address first, Word words)
+    {
+        if (machine is PtxMachine { Target: PtxTarget.Sm90a } ptx && Tune.Get("PF", 1) > 0)
+            ptx.Print("cp.async.bulk.prefetch.L2.global", PtxMachine.Place(first.Base, 0), machine.MultiplyAddLow(words, 4, 0));
+    }
+
     private static Word[] Choose(Machine machine, Address first, Word[] chosen, Word index, int entries, int rows)
     {
         Word[] masks = new Word[entries];

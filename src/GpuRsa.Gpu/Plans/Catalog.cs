@@ -34,20 +34,20 @@ internal static class Catalog
         _ => Chain(card, shape, nameof(ChainKernels<>.Power)),
     };
 
-    public static bool SharedBytesFit(CardTraits card, Shape shape) => 4 * SharedWords(card, shape) <= card.SharedBytes;
+    public static bool SharedBytesFit(CardTraits card, Shape shape) => GroupsThatFit(card, shape, Threads(card, shape)) > 0;
 
-    /// <summary>Long rows come in groups twice as large, which share one copy of a large fold matrix.</summary>
-    private static int Threads(CardTraits card, Shape shape) =>
-        Math.Min(card.MaxGroup, shape.Family == Family.Tensor ? Tune.Get("G", shape.Limbs > 32 ? 2 * GroupThreads : GroupThreads) : GroupThreads);
+    /// <summary>Where two groups' fold matrices do not fit shared memory, one group twice as large needs only one.</summary>
+    private static int Threads(CardTraits card, Shape shape) => Math.Min(card.MaxGroup, GroupsThatFit(card, shape, GroupThreads) < 2 ? 2 * GroupThreads : GroupThreads);
 
-    private static int SharedWords(CardTraits card, Shape shape) =>
-        shape.Family == Family.Tensor ? FoldMatrix.Words(shape.Limbs) + shape.Limbs + Threads(card, shape) * TensorFold.Pitch(shape.Limbs) : 0;
+    private static int GroupsThatFit(CardTraits card, Shape shape, int threads) => (card.SharedBytes + ReservedBytes) / (4 * SharedWords(shape, threads) + ReservedBytes);
+
+    private static int SharedWords(Shape shape, int threads) =>
+        shape.Family == Family.Tensor ? FoldMatrix.Words(shape.Limbs) + shape.Limbs + threads * TensorFold.Pitch(shape.Limbs) : 0;
 
     private static KernelCode Code(CardTraits card, Shape shape, Type kernels, string name)
     {
         MethodInfo method = Methods.GetOrAdd((kernels, name, shape.ThreadWords), static key => key.Item1.MakeGenericType(Rows.OfLength(key.Item3)).GetMethod(key.Item2)!);
-        int threads = Threads(card, shape), shared = SharedWords(card, shape);
-        int groups = Math.Min(shape.ResidentThreads / Math.Max(threads, GroupThreads), (card.SharedBytes + ReservedBytes) / (4 * shared + ReservedBytes));
-        return new(method, threads, groups, shared);
+        int threads = Threads(card, shape), groups = Math.Min(shape.ResidentThreads / Math.Max(threads, GroupThreads), GroupsThatFit(card, shape, threads));
+        return new(method, threads, groups, SharedWords(shape, threads));
     }
 }

@@ -1,3 +1,4 @@
+using GpuRsa.Gpu.Kernels.Doubles;
 using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Plans;
@@ -15,7 +16,7 @@ internal sealed class KernelChoice(CardTraits card, Func<Shape, bool>? only = nu
     public static IReadOnlyList<Shape> Shapes { get; } =
     [
         .. from limbs in (int[])[4, 8, 12, 16] from team in Teams select new Shape(Family.Chains, limbs, team),
-        .. from limbs in (int[])[5, 10, 15, 20] from team in Teams where limbs * team <= 320 select new Shape(Family.Doubles, limbs, team),
+        .. from limbs in (int[])[5, 10, 15, 20] from team in Teams where limbs * team <= 320 && (team == 1 || DoubleLimbs.IsShared(limbs)) select new Shape(Family.Doubles, limbs, team),
         .. from limbs in (int[])[16, 32, 48, 64] select new Shape(Family.Tensor, limbs, 1),
     ];
 

@@ -32,8 +32,8 @@ internal readonly record struct Shape(Family Family, int Limbs, int Team)
     public double Cycles => Family switch
     {
         Family.Tensor => 3.7 * Limbs * Limbs,
-        Family.Doubles => Team * Limbs * (15.5 * Limbs + 45),
-        _ => Team * Limbs * (8.3 * Limbs + 22),
+        Family.Doubles => Limbs * (Team * (16 * Limbs + 15) + 95),
+        _ => Limbs * (Team * (8.2 * Limbs + 8) + 45),
     };
 
     /// <summary>How many threads share a multiprocessor's 65,536 registers without spilling them.</summary>
@@ -47,8 +47,8 @@ internal readonly record struct Shape(Family Family, int Limbs, int Team)
     /// <summary>Past this, scanning a longer table costs more than the multiplications that it saves.</summary>
     public int MaxWindow => Tune.Get("W", Family switch
     {
-        Family.Tensor => 3,
-        Family.Doubles => Team < 4 ? 4 : 5,
+        Family.Tensor => Limbs <= 32 ? 3 : 4,
+        Family.Doubles => Team <= 4 ? 4 : 5,
         _ => 5,
     });
 

@@ -1,4 +1,5 @@
 using System.Collections.Concurrent;
+using System.Text.RegularExpressions;
 using ILGPU;
 using ILGPU.Backends.EntryPoints;
 using ILGPU.Backends.PTX;
@@ -8,7 +9,7 @@ using ILGPU.Runtime.Cuda;
 namespace GpuRsa.Gpu.Ptx;
 
 /// <summary>Compiles kernels to PTX with ILGPU, each once in a process. It needs no GPU.</summary>
-internal static class PtxCompiler
+internal static partial class PtxCompiler
 {
     private static readonly ConcurrentDictionary<(KernelCode, PtxTarget), Lazy<(string, string)>> Compiled = new();
 
@@ -23,11 +24,26 @@ internal static class PtxCompiler
         CudaArchitecture architecture = new(target switch { PtxTarget.Sm90a => 9, PtxTarget.Sm80 => 8, _ => 6 }, 0);
         using PTXBackend backend = new(context, architecture, target == PtxTarget.Sm90a ? CudaInstructionSet.ISA_80 : CudaInstructionSet.ISA_70, null!);
         var kernel = (PTXCompiledKernel)backend.Compile(EntryPointDescription.FromExplicitlyGroupedKernel(code.Method), new KernelSpecialization(code.Threads, code.Groups));
-
-        // ILGPU names the oldest target that its own instructions need, which may not have ours.
-        string ptx = kernel.PTXAssembly;
-        int line = ptx.IndexOf(".target ", StringComparison.Ordinal);
-        string header = $".target sm_{architecture.Major}0{(target == PtxTarget.Sm90a ? "a" : "")}";
-        return (kernel.Name, string.Concat(ptx.AsSpan(0, line), header, ptx.AsSpan(ptx.IndexOf('\n', line))));
+        return (kernel.Name, Tidy(kernel.PTXAssembly, $"sm_{architecture.Major}0{(target == PtxTarget.Sm90a ? "a" : "")}"));
     }
+
+    /// <summary>
+    /// ILGPU names the oldest target that its own instructions need, which may not have ours. It also numbers names from one counter
+    /// for the whole process, and adds an unused copy of each intrinsic; but the driver's cache finds only the very same text.
+    /// </summary>
+    private static string Tidy(string ptx, string target)
+    {
+        Dictionary<string, int> numbers = [];
+        ptx = UnusedFunction().Replace(Target().Replace(ptx, $".target {target}"), "");
+        return Number().Replace(ptx, number => $"_{(numbers.TryAdd(number.Value, numbers.Count) ? numbers.Count - 1 : numbers[number.Value])}");
+    }
+
+    [GeneratedRegex(@"\.target \w+")]
+    private static partial Regex Target();
+
+    [GeneratedRegex(@"\.visible \.func [^{;]*(;|\{.*?\n\})\s*", RegexOptions.Singleline)]
+    private static partial Regex UnusedFunction();
+
+    [GeneratedRegex(@"(?<=\b(?:L|_[A-Za-z]+))_\d+\b")]
+    private static partial Regex Number();
 }

@@ -7,7 +7,7 @@ internal static class WideArithmetic
     private const int ShortestHalf = 16;
 
     /// <summary>A longer product's three parts do not fit a thread's 255 registers.</summary>
-    private static readonly int LongestSplitProduct = Tune.Get("KM", 32), LongestSplitSquare = Tune.Get("KS", 48);
+    private const int LongestSplitProduct = 32, LongestSplitSquare = 48;
 
     /// <summary>How many finished words of a long product wait in registers before they are handed on.</summary>
     private const int Stride = 16;
@@ -50,9 +50,9 @@ internal static class WideArithmetic
     public static IEnumerable<Word> Square(this Machine machine, Word[] a)
     {
         int n = a.Length, half = n / 2;
-        if (n > LongestSplitSquare && n > 32)
+        if (n > LongestSplitSquare)
             return SquareByRows(machine, a);
-        if (half < ShortestHalf || n > LongestSplitSquare)
+        if (half < ShortestHalf)
             return SquareByHooks(machine, a);
 
         (Word[] gap, _) = Distance(machine, a[..half], a[half..]);

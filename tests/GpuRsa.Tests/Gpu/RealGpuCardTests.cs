@@ -50,6 +50,17 @@ public sealed class RealGpuCardTests : IDisposable
         Assert.NotEqual(0u, found[1]);
     }
 
+    /// <summary>The driver keeps spilled registers in memory of its own, which we cannot wipe.</summary>
+    [Fact]
+    public void NoKernelSpillsRegisters()
+    {
+        const int localBytes = 3;
+        CudaCard card = (CudaCard)_card;
+        Parallel.ForEach(PtxTests.Kernels(card.Traits), card.Load);
+        using CudaCard.Current current = card.Enter();
+        Assert.All(PtxTests.Kernels(card.Traits), code => Assert.Equal((0, 0), (Driver.cuFuncGetAttribute(out int bytes, localBytes, card.Function(code)), bytes)));
+    }
+
     [Fact]
     public void ALaunchThatTheDriverRefusesIsAClearError()
     {

@@ -1,7 +1,6 @@
 using System.Numerics;
 using System.Runtime.InteropServices;
 using GpuRsa.Gpu.Plans;
-using GpuRsa.Gpu.Ptx;
 using static GpuRsa.Gpu.Devices.Cuda.Driver;
 
 namespace GpuRsa.Gpu.Devices.Cuda;
@@ -11,6 +10,9 @@ internal sealed unsafe class CudaStream : CardStream
 {
     private const uint NonBlocking = 1, SleepWhileWaiting = 1, NoTiming = 2;
     private const int SmallestBuffer = 1 << 20;
+
+    /// <summary>The driver puts a short upload into its own command buffer, which we could not wipe. So none is short.</summary>
+    private const int ShortestUpload = 256 << 10;
 
     private readonly CudaCard _card;
     private readonly nint _stream, _computed, _idle;
@@ -24,7 +26,7 @@ internal sealed unsafe class CudaStream : CardStream
         using CudaCard.Current current = card.Enter();
         Check(cuStreamCreate(out _stream, NonBlocking), "open a stream");
         Check(cuEventCreate(out _computed, NoTiming), "open a stream");
-        Check(cuEventCreate(out _idle, NoTiming | (uint)Tune.Get("SLEEP", (int)SleepWhileWaiting)), "open a stream");
+        Check(cuEventCreate(out _idle, NoTiming | SleepWhileWaiting), "open a stream");
     }
 
     public override Span<byte> Staging => new(_staging, _stagingBytes);
@@ -52,7 +54,9 @@ internal sealed unsafe class CudaStream : CardStream
     public override void Upload(int bytes)
     {
         using CudaCard.Current current = _card.Enter();
-        Check(cuMemcpyHtoDAsync_v2(_device, _staging, (nuint)bytes, _stream), "take its input");
+        int length = Math.Max(bytes, ShortestUpload);
+        Staging[bytes..length].Clear();
+        Check(cuMemcpyHtoDAsync_v2(_device, _staging, (nuint)length, _stream), "take its input");
     }
 
     public override void Follow(CardStream earlier)

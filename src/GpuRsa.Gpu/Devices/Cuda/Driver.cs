@@ -82,6 +82,9 @@ internal static unsafe partial class Driver
     public static partial int cuFuncSetAttribute(nint function, int attribute, int value);
 
     [LibraryImport(Library)]
+    public static partial int cuFuncGetAttribute(out int value, int attribute, nint function);
+
+    [LibraryImport(Library)]
     public static partial int cuMemAlloc_v2(out ulong address, nuint bytes);
 
     [LibraryImport(Library)]

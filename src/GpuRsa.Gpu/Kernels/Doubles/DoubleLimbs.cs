@@ -24,7 +24,11 @@ internal sealed class DoubleLimbs(Machine machine)
 
     public Word[] Split(IEnumerable<Word> limbs) => [.. limbs.SelectMany(machine.Split)];
 
-    public Word Shuffle(Word limb, Word lane) => Join(RowOps.Shuffle(machine, machine.Split(limb), lane))[0];
+    /// <summary>A longer row leaves no registers for sharing a number, so its team is one thread.</summary>
+    public static bool IsShared(int limbs) => limbs <= 15;
+
+    /// <summary>A limb of the row that another lane holds.</summary>
+    public Word Shuffle(Word limb, Word lane, int limbs) => IsShared(limbs) ? Join(RowOps.Shuffle(machine, machine.Split(limb), lane))[0] : limb;
 
     /// <summary>An integer's low 52 bits, as a double.</summary>
     public Word ToDouble(Word integer) => machine.SubtractDoubles(machine.Or64(machine.And64(integer, Mask), _twoTo52), _twoTo52);

@@ -76,7 +76,7 @@ internal static class DoubleOps
         Word[] a = limbs.Join(aRow), b = limbs.Join(bRow), columns = [.. limbs.Join(sum), .. new Word[a.Length]];
         ulong[] biases = new ulong[columns.Length];
         for (int i = 0; i < b.Length; i++)
-            limbs.AddRow(columns, biases, a, limbs.Shuffle(b[i], lane), i);
+            limbs.AddRow(columns, biases, a, limbs.Shuffle(b[i], lane, b.Length), i);
         return limbs.Split(Unbias(machine, columns, biases));
     }
 
@@ -87,7 +87,7 @@ internal static class DoubleOps
         ulong[] biases = new ulong[columns.Length], crossBiases = new ulong[columns.Length];
         for (int i = 0; i < a.Length; i++)
         {
-            Word b = limbs.Shuffle(a[i], lane);
+            Word b = limbs.Shuffle(a[i], lane, a.Length);
             limbs.AddRow(cross, crossBiases, a.AsSpan(i + 1), b, 2 * i + 1);
             limbs.AddRow(columns, biases, [a[i]], b, 2 * i);
             for (int at = 2 * i; at < 2 * i + 2; at++)
@@ -112,11 +112,12 @@ internal static class DoubleOps
         Word[] m = limbs.Join(mRow), columns = limbs.Join(sum);
         for (int step = 0; step < LimbsPerReduction; step++)
         {
-            Word q = limbs.ToDouble(limbs.Shuffle(machine.Multiply64(columns[0], limbs.Join(minusInverse)[0]), firstLane));
+            Word q = limbs.ToDouble(limbs.Shuffle(machine.Multiply64(columns[0], limbs.Join(minusInverse)[0]), firstLane, m.Length));
             columns = [.. columns, new(0 - Debt(m.Length - 1) - HighBias)];
             limbs.AddRow(columns, new ulong[columns.Length], m, q, 0);
             columns[1] = machine.Add64(columns[1], machine.ShiftRight64(columns[0], Bits));
-            columns[^1] = machine.Add64(columns[^1], limbs.Shuffle(machine.And64(columns[0], Mask), nextLane)); // The last lane gets the first one's zero.
+            if (IsShared(m.Length)) // The last lane gets the first one's zero.
+                columns[^1] = machine.Add64(columns[^1], limbs.Shuffle(machine.And64(columns[0], Mask), nextLane, m.Length));
             columns = columns[1..];
         }
         return limbs.Split(columns);

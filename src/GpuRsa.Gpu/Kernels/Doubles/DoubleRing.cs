@@ -27,6 +27,8 @@ internal readonly struct DoubleRing<TRow> : IRing<TRow> where TRow : unmanaged
 
     public TRow Unit => DoubleOps.ToDoubles(RowOps.Small<TRow>(_team.IsFirst));
 
+    private static bool IsShared => DoubleLimbs.IsShared(Rows.Length<TRow>() / 2);
+
     /// <summary>The kernel. Its numbers, but for the exponent, are 52-bit integers in memory.</summary>
     public static void Power(ArrayView<uint> memory, PowerArguments arguments)
     {
@@ -38,21 +40,13 @@ internal readonly struct DoubleRing<TRow> : IRing<TRow> where TRow : unmanaged
 
     public TRow Step(TRow x, bool square, WindowTable<TRow> table, int entries, int digit)
     {
-        TRow sum = default;
+        TRow sum = default, factor = default;
+        if (!square)
+            factor = table.Scan(entries, digit);
         int rank = 0;
-        if (square)
-        {
-            do
-                sum = Reduce(DoubleOps.Square(sum, x, _team.Lane(rank)));
-            while (++rank < _team.Size);
-        }
-        else
-        {
-            TRow factor = table.Scan(entries, digit);
-            do
-                sum = Reduce(DoubleOps.Multiply(sum, x, factor, _team.Lane(rank)));
-            while (++rank < _team.Size);
-        }
+        do
+            sum = Reduce(square ? DoubleOps.Square(sum, x, _team.Lane(rank)) : DoubleOps.Multiply(sum, x, factor, _team.Lane(rank)));
+        while (IsShared && ++rank < _team.Size);
         return DoubleOps.ToDoubles(Settle(sum));
     }
 
@@ -67,7 +61,7 @@ internal readonly struct DoubleRing<TRow> : IRing<TRow> where TRow : unmanaged
     private TRow Settle(TRow columns)
     {
         Join<TRow, uint> own = DoubleOps.Propagate(columns, 0);
-        if (_team.Size == 1)
+        if (!IsShared || _team.Size == 1)
             return own.Low;
         uint below = RowOps.Shuffle(own.High, _team.Lane(_team.Rank - 1)); // The last lane's is zero, as the value is below R.
         Join<uint, uint> carries = DoubleOps.WouldCarry(own.Low, below);

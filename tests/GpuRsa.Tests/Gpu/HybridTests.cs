@@ -1,0 +1,113 @@
+using System.Collections.Concurrent;
+using GpuRsa.Backends;
+using GpuRsa.Gpu.Devices;
+using GpuRsa.Gpu.Hybrid;
+using GpuRsa.Gpu.Plans;
+using GpuRsa.Tests.Backends;
+using GpuRsa.Tests.Engine;
+
+namespace GpuRsa.Tests.Gpu;
+
+public sealed class HybridTests : IDisposable
+{
+    private static readonly KeyShape Shape = KeyShape.Of(512);
+    private readonly RsaPrivateKey _key = Shape.Create();
+    private readonly ConcurrentQueue<GpuException> _reported = [];
+
+    public void Dispose() => _key.Dispose();
+
+    [Fact]
+    public void OneSmallBatchNeverTouchesTheGpu()
+    {
+        bool opened = false;
+        StandIn Open()
+        {
+            opened = true;
+            return new();
+        }
+        using (HybridBackend hybrid = Create(Open))
+            Run(hybrid, 3);
+        Assert.False(opened);
+    }
+
+    [Fact]
+    public void WithNoGpuTheCpuWorksAndTheCallerHearsWhyOnce()
+    {
+        using HybridBackend hybrid = Create(() => throw new GpuException(GpuProblem.NoDriver, "none"));
+        RunUntilReported(hybrid);
+        Run(hybrid, 500);
+        Assert.Equal(GpuProblem.NoDriver, Assert.Single(_reported).Problem);
+    }
+
+    [Theory, InlineData(GpuProblem.DeviceError), InlineData(GpuProblem.OutOfMemory)]
+    public void TheCpuFinishesWhatAFailingGpuLeaves(GpuProblem problem)
+    {
+        GpuException cause = new(problem, "lost");
+        using HybridBackend hybrid = Create(() => new StandIn { Failure = cause });
+        RunUntilReported(hybrid);
+        Assert.Same(cause, Assert.Single(_reported));
+    }
+
+    [Fact]
+    public void TheCpuRecomputesARowThatFailsItsCheckOnTheGpu()
+    {
+        using HybridBackend hybrid = Create(() => new StandIn { FaultyRow = 0 });
+        RunUntilReported(hybrid);
+        Assert.Contains("failed its check", Assert.Single(_reported).Message, StringComparison.Ordinal);
+    }
+
+    [Theory]
+    [InlineData(2_500_000, 1, 1.0), InlineData(2_500_000, 16, 1.0), InlineData(2_500_000, 4096, 0.0), InlineData(2_500_000, 1_000_000, 0.0), InlineData(30_000, 100_000, 0.5)]
+    public void MeasuredRatesDecideTheCpusShare(double gpuRate, int rows, double expected)
+    {
+        Pace pace = new(threads: 16);
+        double Cpu(int count) => 0.001 + count / 30_000.0;
+        double Gpu(int count) => 0.0025 + count / gpuRate;
+        int share = 0;
+        for (int call = 0; call < 20; call++)
+        {
+            share = pace.CpuShare(rows);
+            pace.Record(rows, share, Math.Max(share > 0 ? Cpu(share) : 0, share < rows ? Gpu(rows - share) : 0));
+            if (share > 0 && share < rows)
+                pace.Record(share, share, Cpu(share));
+        }
+        Assert.Equal(expected, (double)share / rows, tolerance: 0.05);
+    }
+
+    private HybridBackend Create(Func<WorkBackend> open) => new(new CpuBackend(threads: 2), open, _reported.Enqueue);
+
+    private void RunUntilReported(HybridBackend hybrid)
+    {
+        for (int call = 0; call < 5000 && _reported.IsEmpty; call++)
+            Run(hybrid, 1000);
+    }
+
+    private void Run(HybridBackend hybrid, int count)
+    {
+        RowJob job = Shape.PrivateJob(7, count);
+        hybrid.ApplyPrivate(_key.Numbers, job, default);
+        job.AssertAllRight();
+    }
+
+    /// <summary>A GPU that computes on the CPU. If it is to fail, it does so after a few rows from the middle.</summary>
+    private sealed class StandIn : WorkBackend
+    {
+        public GpuException? Failure { get; init; }
+
+        public int FaultyRow { get; init; } = -1;
+
+        public override string Description => "stand-in";
+
+        public override int Threads => 1;
+
+        public override void Run(Work work, IRowJob job, CancellationToken cancellation)
+        {
+            using WatchedBackend cpu = new() { FaultyRow = FaultyRow };
+            work.RunOn(cpu, Failure is null ? job : new JobPart(job, job.Count / 3, job.Count / 3), cancellation);
+            if (Failure is not null)
+                throw Failure;
+        }
+
+        public override void Dispose() { }
+    }
+}
