@@ -22,7 +22,7 @@ internal static class SuiteCommand
     private static readonly Argument<string[]> Names =
         new Argument<string[]>("SUITE") { Description = "Which to run. The default is all.", Arity = ArgumentArity.ZeroOrMore }.AcceptOnlyFromAmong([.. Suites.Keys]);
 
-    private static readonly Option<bool> Quick = new("--quick") { Description = "Shorter runs and fewer batch sizes: a few minutes in all." };
+    private static readonly Option<bool> Quick = new("--quick") { Description = "Fewer batch sizes." };
     private static readonly Option<bool> Smoke = new("--smoke") { Description = "Run a few small cases once each, to see that everything works." };
     private static readonly Option<bool> NoPlots = new("--no-plots") { Description = "Leave the plots to the plot command, which can run on another machine." };
     private static readonly Option<double?> CpuPrice = new("--cpu-price") { HelpName = "DOLLARS", Description = "Adds operations a second for each dollar." };

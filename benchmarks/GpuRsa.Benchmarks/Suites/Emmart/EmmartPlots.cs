@@ -7,13 +7,13 @@ namespace GpuRsa.Benchmarks.Suites.Emmart;
 internal static class EmmartPlots
 {
     public static Page Throughput(Figure[] figures) => Page(
-        "Exponentiations a second, by arithmetic and threads for each number (Emmart, Zheng and Weems)", figures, Shapes.Steady, Shapes.Burst, Axis.Rate);
+        "Exponentiations a second, by arithmetic and threads (Emmart, Zheng and Weems)", figures, Shapes.Steady, Shapes.Burst, Axis.Rate);
 
     public static Page Latency(Figure[] figures) => Page(
-        "Latency, by arithmetic and threads for each number (lower is better)", figures, Shapes.FullCard, Shapes.Alone, Axis.Time);
+        "Latency, by arithmetic and threads (lower is better)", figures, Shapes.FullCard, Shapes.Alone, Axis.Time);
 
     private static Page Page(string title, Figure[] figures, string dark, string pale, Axis length) =>
-        new(title, Columns: 3, [.. figures.GroupBy(figure => figure.Case.Bits).Select(panel => Panel(panel, dark, pale, length))], PanelHeight: 400)
+        new(title, Columns: 3, [.. figures.GroupBy(figure => figure.Case.Bits).Select(panel => Panel(panel, dark, pale, length))], PanelHeight: 460)
         {
             Key = $"Dark: {dark}. Pale: {pale}. Integers have 32 bits and doubles 52; * pads the number with zeros. Timed as halves of private operations.",
         };

@@ -29,7 +29,7 @@ public class Shapes : Experiment
 
     internal override Schedule ScheduleFor(Case row) => row.Operation switch
     {
-        Burst => new(Rest: 0.25, Preheat: 0, Timed: 0),
+        Burst => new(Rest: 0.2, Preheat: 0, Timed: 0),
         Steady => row == Cases.First(other => other.Operation == Steady) ? Schedule.Sustained with { Preheat = 3 } : Schedule.Sustained,
         _ => new(Rest: 0, Preheat: 0, Timed: 0.03),
     };

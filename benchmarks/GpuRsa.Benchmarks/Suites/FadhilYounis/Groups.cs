@@ -51,5 +51,5 @@ public class Group2 : FadhilYounisGroup
 /// <summary>Batches of 50 to 600 such messages.</summary>
 public class Group3 : FadhilYounisGroup
 {
-    public override IEnumerable<Case> Cases => Each(By<int[]>([1024], [1024, 2048], [1024, 2048]), By<int[]>([50], [50, 150, 300, 600], [.. Enumerable.Sequence(50, 600, 50)]));
+    public override IEnumerable<Case> Cases => Each(By<int[]>([1024], [1024, 2048], [1024, 2048]), By<int[]>([50], [50, 150, 300, 600], [50, 100, 200, 300, 400, 500, 600]));
 }

@@ -28,6 +28,8 @@ internal static class Peers
     /// <summary>The blinded engine, which is the one that BouncyCastle's own ciphers use.</summary>
     public static Workload OnBouncyCastle(int bits, RawRsa batch, bool decrypt)
     {
+        // Making a key would otherwise take seconds, to test that its modulus is not a prime. That is never timed.
+        Environment.SetEnvironmentVariable("Org.BouncyCastle.Rsa.MaxMRTests", "0");
         var pair = DotNetUtilities.GetRsaKeyPair(TestKeys.Parameters(bits));
         RsaBlindedEngine engine = new();
         engine.Init(forEncryption: !decrypt, decrypt ? pair.Private : pair.Public);

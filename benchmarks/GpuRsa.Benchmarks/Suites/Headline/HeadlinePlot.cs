@@ -18,5 +18,5 @@ internal static class HeadlinePlot
         var platform => $"{platform} on all cores",
     };
 
-    private static string Gain(double times) => times switch { 1 => "", >= 10 => $"   {times:F0}×", _ => $"   {times:F1}×" };
+    private static string Gain(double times) => times switch { 1 => "", >= 10 => $"  ({times:F0}×)", _ => $"  ({times:F1}×)" };
 }

@@ -13,8 +13,8 @@ public class PrivateRates : Experiment
         let batch = implementation switch
         {
             BackendChoice.Gpu => (bits == 2048 ? By(1, 12, 12) : 4) * Engines.Wave(new(RawRsa.Operation(bits, decrypt: true))),
-            BackendChoice.Multicore => By(4, 256, 256) * Environment.ProcessorCount,
-            _ => By(1, 64, 64) * Environment.ProcessorCount,
+            BackendChoice.Multicore => By(4, 128, 128) * Environment.ProcessorCount,
+            _ => By(1, 32, 32) * Environment.ProcessorCount,
         }
         select new Case(implementation, bits, batch, "private", OnGpu: implementation == BackendChoice.Gpu);
 

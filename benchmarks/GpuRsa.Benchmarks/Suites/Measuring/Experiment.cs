@@ -9,13 +9,13 @@ internal enum Effort { Smoke, Quick, Full }
 /// <summary>A call to time, and a check of what its last run left.</summary>
 internal sealed record Workload(Action Run, Func<bool> IsRight, IDisposable? Resource = null);
 
-/// <summary>How a case spends its time, in seconds and in this order. It is preheated for at least one call, and timed for at least three.</summary>
+/// <summary>How a case spends its time, in seconds and in this order. Preheating and timing each take at least one call.</summary>
 internal sealed record Schedule(double Rest, double Preheat, double Timed)
 {
     public static Schedule Brief => new(0, 0.01, 0.05);
 
     /// <summary>Long enough to read the card's power.</summary>
-    public static Schedule Sustained => Experiment.Effort == Effort.Smoke ? Brief : new(0, 0.2, 1);
+    public static Schedule Sustained => Experiment.Effort == Effort.Smoke ? Brief : new(0, 0.1, 0.8);
 }
 
 /// <summary>A table of a paper, as a BenchmarkDotNet class.</summary>
@@ -23,6 +23,11 @@ public abstract class Experiment
 {
     /// <summary>The first case of its kind waits so many seconds for the optimizing compiler.</summary>
     private const double FirstPreheat = 0.5;
+
+    /// <summary>A call on the CPU that takes so many seconds is its own average, so it is timed only once.</summary>
+    private const double LongCall = 0.3;
+
+    private const int FewestCalls = 3;
 
     private static readonly HashSet<(string, string)> Warm = [];
     private Workload? _workload;
@@ -49,16 +54,14 @@ public abstract class Experiment
             return;
         Schedule schedule = ScheduleFor(Case);
         double preheat = Math.Max(schedule.Preheat, Warm.Add(Case.OnGpu ? default : (Case.Implementation, Case.Operation)) ? FirstPreheat : 0);
-        Run(); // The first call builds tables and takes memory.
+        Calls = 1;
+        if (TimeCall() > LongCall && !Case.OnGpu) // The first call also builds tables and takes memory.
+            return;
         Thread.Sleep(TimeSpan.FromSeconds(schedule.Rest));
-        (Stopwatch clock, double fastest) = (Stopwatch.StartNew(), double.MaxValue);
-        do
-        {
-            TimeSpan start = clock.Elapsed;
-            Run();
-            fastest = Math.Min(fastest, (clock.Elapsed - start).TotalSeconds);
-        } while (clock.Elapsed.TotalSeconds < preheat);
-        Calls = schedule.Timed / fastest;
+        List<double> times = [TimeCall()];
+        for (double spent = times[0]; spent < preheat; spent += times[^1])
+            times.Add(TimeCall());
+        Calls = Math.Max(FewestCalls, schedule.Timed / times.Min());
     }
 
     [Benchmark]
@@ -83,4 +86,11 @@ public abstract class Experiment
     internal abstract GpuWork GpuWorkFor(Case row);
 
     internal virtual Schedule ScheduleFor(Case row) => Schedule.Brief;
+
+    private double TimeCall()
+    {
+        long start = Stopwatch.GetTimestamp();
+        Run();
+        return Stopwatch.GetElapsedTime(start).TotalSeconds;
+    }
 }

@@ -9,7 +9,7 @@ namespace GpuRsa.Benchmarks.Suites.Measuring;
 /// </summary>
 internal sealed class ScheduledEngineFactory : IEngineFactory
 {
-    private const int FewestIterations = 3, MostIterations = 10;
+    private const int MostIterations = 10;
 
     public static Job Job => Experiment.Effort == Effort.Smoke ? Job.Dry : Job.Default
         .WithStrategy(RunStrategy.Monitoring).WithWarmupCount(0).WithUnrollFactor(1).WithEvaluateOverhead(false).WithGcForce(false)
@@ -19,7 +19,7 @@ internal sealed class ScheduledEngineFactory : IEngineFactory
     {
         parameters.GlobalSetupAction!();
         parameters.GlobalSetupAction = () => { };
-        int iterations = (int)Math.Clamp(Math.Ceiling(Experiment.Calls), FewestIterations, MostIterations);
+        int iterations = (int)Math.Min(Math.Ceiling(Experiment.Calls), MostIterations);
         parameters.TargetJob = parameters.TargetJob.WithIterationCount(iterations).WithInvocationCount((long)Math.Max(1, Math.Round(Experiment.Calls / iterations)));
         return new EngineFactory().CreateReadyToRun(parameters);
     }

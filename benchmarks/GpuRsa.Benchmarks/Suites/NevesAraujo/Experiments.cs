@@ -17,7 +17,7 @@ public abstract class NevesAraujoExperiment : Experiment
     internal static int LargeBatch => By(1, 8, 8) * Engines.Wave(new(Variant.Theirs.For(PowerBatch.Shape)));
 
     internal static Case Row(string implementation, int batch, string operation = OneKey) =>
-        new(implementation, Variant.Bits, batch, operation, OnGpu: implementation is not (BackendChoice.Sequential or BackendChoice.Multicore));
+        new(implementation, Variant.Bits, batch, operation, OnGpu: implementation != BackendChoice.Multicore);
 
     internal override GpuWork GpuWorkFor(Case row) =>
         new(Variant.All.FirstOrDefault(variant => variant.Name == row.Implementation)?.For(PowerBatch.Shape) ?? new PowerWork(PowerBatch.Shape), row.Batch);
@@ -48,10 +48,9 @@ public class Batches : NevesAraujoExperiment
 {
     public override IEnumerable<Case> Cases =>
         from power in Enumerable.Range(0, By(2, 19, 19))
-        from implementation in Engines.Names.Concat(Variant.All.Where(variant => variant is { Squaring: true, Sliding: true }).Select(variant => variant.Name))
+        from implementation in Engines.Names.Skip(1).Concat(Variant.All.Where(variant => variant is { Squaring: true, Sliding: true }).Select(variant => variant.Name))
         where implementation switch
         {
-            BackendChoice.Sequential => power <= 10 && power % 2 == 0,
             BackendChoice.Multicore => power <= 14,
             BackendChoice.Gpu => true,
             _ => power % 2 == 0,

@@ -21,7 +21,7 @@ internal static class NevesAraujoPlots
     ], PanelHeight: 500)
     { Key = $"{Overtaking(figures)} CIOS, FIOS and FIPS are the paper's kernels, with its squaring and sliding window." };
 
-    public static Page Costs(Figure[] figures) => new("What 512-bit exponentiations cost (Neves and Araujo)", Columns: 3,
+    public static Page Costs(Figure[] figures) => new("512-bit exponentiations for time, energy and money (Neves and Araujo)", Columns: 3,
     [
         .. Panel("For each second", figures, _ => 1),
         .. Panel("For each joule that the card draws", figures, figure => figure.Watts),
@@ -48,9 +48,16 @@ internal static class NevesAraujoPlots
     /// <summary>None, if no figure has such a cost.</summary>
     private static Plot[] Panel(string title, Figure[] figures, Func<Figure, double?> cost)
     {
-        BarRow[] rows = [.. from figure in figures.Select(Shortened) where cost(figure) > 0 select new BarRow(figure.Case.Implementation, figure.Case.Implementation, figure.Rate / cost(figure)!.Value)];
+        BarRow[] rows =
+        [
+            .. from figure in figures.Select(Shortened)
+               where cost(figure) > 0
+               select new BarRow(CostLabel(figure.Case), figure.Case.Implementation, figure.Rate / cost(figure)!.Value),
+        ];
         return rows.Length == 0 ? [] : [Charts.Bars(title, rows, Axis.Count)];
     }
+
+    private static string CostLabel(Case row) => !row.OnGpu ? "GpuRsa, all cores" : row.Implementation == BackendChoice.Gpu ? "GpuRsa, GPU" : $"Their {row.Implementation}";
 
     private static Figure Shortened(Figure figure) => figure with { Case = figure.Case with { Implementation = figure.Case.Implementation.Split(' ')[0] } };
 }

@@ -24,18 +24,25 @@ internal static class Charts
         Plot plot = Blank(title, x.Label);
         double[] xs = [.. figures.Select(x.Value).Distinct().Order().Select(Math.Log10)], ys = [.. figures.Select(y.Value).Select(Math.Log10)];
         (double bottom, double top, double span) = (ys.Min() - 0.15, ys.Max() + 0.25, Math.Max(xs[^1] - xs[0], 0.1));
-        double lineHeight = (top - bottom) / 15, labelAt = double.MinValue;
+        double lineHeight = (top - bottom) / 16, labelAt = double.MinValue;
         var lines = figures.GroupBy(figure => figure.Case.Implementation).Select(line => (Points: line.ToArray(), Color: Palette.Of(line.Key)));
         foreach ((Figure[] points, Color color) in lines.OrderBy(line => y.Value(line.Points[^1])))
         {
             var line = plot.Add.Scatter(points.Select(x.Value).Select(Math.Log10).ToArray(), points.Select(y.Value).Select(Math.Log10).ToArray(), color);
             (line.LineWidth, line.MarkerSize) = (2.5f, 7);
-            labelAt = Math.Max(Math.Log10(y.Value(points[^1])), labelAt + lineHeight); // Labels that would collide move up.
-            Label(plot, $"{points[^1].Case.Implementation}  {y.Format(y.Value(points[^1]))}", xs[^1] + span * 0.03, labelAt, color);
+            (string text, double endX, double endY) = ($"{points[^1].Case.Implementation}  {y.Format(y.Value(points[^1]))}", Math.Log10(x.Value(points[^1])), Math.Log10(y.Value(points[^1])));
+            if (endX < xs[^1])
+            {
+                Label(plot, text, endX, endY + lineHeight * 0.7, color).LabelAlignment = Alignment.MiddleCenter;
+                top = Math.Max(top, endY + lineHeight * 1.5);
+                continue;
+            }
+            labelAt = Math.Max(endY, labelAt + lineHeight); // Labels that would collide move up.
+            Label(plot, text, endX + span * 0.03, labelAt, color);
         }
         top = Math.Max(top, labelAt + lineHeight);
         plot.Axes.SetLimits(xs[0] - span * 0.05, xs[^1] + span * 0.58, bottom, top);
-        plot.Axes.Bottom.TickGenerator = Ticks(Thinned(xs, span * 0.11), x);
+        plot.Axes.Bottom.TickGenerator = Ticks(span > 3 ? Enumerable.Sequence(0, xs[^1], 1) : Thinned(xs, span * 0.11), x);
         double[] steps = top - bottom > 2.5 ? [1] : [1, 2, 5];
         plot.Axes.Left.TickGenerator = Ticks(from decade in Enumerable.Range(-7, 18) from step in steps select decade + Math.Log10(step), y);
         return plot;
@@ -59,7 +66,7 @@ internal static class Charts
             if (row.Pale is { } pale)
                 Add(-thickness / 2 - index, pale, Palette.Of(row.Family).WithAlpha(0.4), "");
         }
-        plot.Axes.SetLimits(0, longest * 1.3, 0.4 - rows.Length, 0.6);
+        plot.Axes.SetLimits(0, longest * 1.4, 0.4 - rows.Length, 0.6);
         plot.Axes.Left.TickGenerator = new NumericManual([.. rows.Select((row, index) => Tick.Major(-index, row.Name))]);
         plot.Axes.Bottom.IsVisible = false;
         plot.HideGrid();
@@ -69,6 +76,7 @@ internal static class Charts
     private static Plot Blank(string title, string xLabel)
     {
         Plot plot = new();
+        plot.Font.Set(Page.Typeface);
         plot.Title(title, FontSize + 2);
         plot.XLabel(xLabel, FontSize);
         plot.Axes.Bottom.Label.Bold = false;
@@ -81,6 +89,7 @@ internal static class Charts
     private static Text Label(Plot plot, string text, double x, double y, Color color)
     {
         Text label = plot.Add.Text(text, x, y);
+        (label.LabelFontName, label.OffsetY) = (Page.Typeface, 2);
         (label.LabelFontSize, label.LabelFontColor, label.LabelAlignment, label.LabelBackgroundColor) = (FontSize, color, Alignment.MiddleLeft, Colors.White);
         return label;
     }

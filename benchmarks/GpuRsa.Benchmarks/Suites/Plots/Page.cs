@@ -8,6 +8,10 @@ internal sealed record Page(string Title, int Columns, Plot[] Panels, int PanelH
 {
     private const int Foot = 34;
 
+    /// <summary>The system's default may have serifs, which read badly when small.</summary>
+    public static string Typeface { get; } =
+        ((string[])["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"]).FirstOrDefault(SKFontManager.Default.FontFamilies.Contains) ?? Fonts.Default;
+
     /// <summary>A line under the title that says how to read the charts.</summary>
     public string Key { get; init; } = "";
 
@@ -34,7 +38,7 @@ internal sealed record Page(string Title, int Columns, Plot[] Panels, int PanelH
 
     private void Write(SKCanvas canvas, string text, float size, SKColor color, float baseline)
     {
-        using SKFont font = new(Fonts.GetTypeface(Fonts.Default, bold: false, italic: false), size);
+        using SKFont font = new(Fonts.GetTypeface(Typeface, bold: false, italic: false), size);
         using SKPaint paint = new() { Color = color, IsAntialias = true };
         canvas.DrawText(text, Width / 2, baseline, SKTextAlign.Center, font, paint);
     }

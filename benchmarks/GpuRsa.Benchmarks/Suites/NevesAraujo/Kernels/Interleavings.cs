@@ -79,17 +79,16 @@ internal static class Interleavings
         Word[] sum = new Word[m.Length + 1];
         foreach (ProductRow row in rows)
         {
-            (Word q, Word? productCarry, Word? reductionCarry) = (default, null, null);
-            for (int j = 0; j < m.Length; j++)
+            (Word word, Word? productCarry) = (sum[0], null);
+            if (row.Factors[0] is { } first)
+                (word, productCarry) = MultiplyAdd(machine, first, row.Multiplier, word, null);
+            Word q = machine.MultiplyAddLow(word, minusInverse, 0), reductionCarry = MultiplyAdd(machine, m[0], q, word, null).High;
+            for (int j = 1; j < m.Length; j++)
             {
-                Word word = sum[j];
+                word = reductionCarry;
                 if (row.Factors[j] is { } factor)
                     (word, productCarry) = MultiplyAdd(machine, factor, row.Multiplier, word, productCarry);
-                if (j == 0)
-                    q = machine.MultiplyAddLow(word, minusInverse, 0);
-                (word, reductionCarry) = MultiplyAdd(machine, m[j], q, word, reductionCarry);
-                if (j > 0)
-                    sum[j - 1] = word;
+                (sum[j - 1], reductionCarry) = MultiplyAdd(machine, m[j], q, sum[j], word);
             }
             (sum[^2], sum[^1]) = Add(machine, (sum[^1], 0), productCarry, reductionCarry, row.Top);
         }
@@ -121,9 +120,12 @@ internal static class Interleavings
         return [.. result, sum[0]];
     }
 
-    /// <summary>a·b + c + d, which fits two words.</summary>
-    private static (Word Low, Word High) MultiplyAdd(Machine machine, Word a, Word b, Word c, Word? d) =>
-        Add(machine, (machine.MultiplyAddLow(a, b, c, Carry.Out), machine.MultiplyAddHigh(a, b, 0, Carry.In)), d);
+    /// <summary>a·b + c + d, which fits two words. Adding c and d first gives ptxas the register pair that its wide multiply-add takes.</summary>
+    private static (Word Low, Word High) MultiplyAdd(Machine machine, Word a, Word b, Word c, Word? d)
+    {
+        (Word low, Word high) = Add(machine, (c, 0), d);
+        return (machine.MultiplyAddLow(a, b, low, Carry.Out), machine.MultiplyAddHigh(a, b, high, Carry.In));
+    }
 
     private static (Word Low, Word High) Add(Machine machine, (Word Low, Word High) sum, params Word?[] words) =>
         words.OfType<Word>().Aggregate(sum, (total, word) => (machine.Add(total.Low, word, Carry.Out), machine.Add(total.High, 0, Carry.In)));
