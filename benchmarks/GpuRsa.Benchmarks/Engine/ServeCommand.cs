@@ -15,7 +15,7 @@ internal static class ServeCommand
             DefaultValueFactory = _ => [1, 10_000],
             AllowMultipleArgumentsPerToken = true,
         };
-        Option<double> seconds = new("--seconds") { Description = "The measured time of each run, after a second's warm-up.", DefaultValueFactory = _ => 3 };
+        Option<double> seconds = new("--seconds") { Description = "The measured time of each run, after a warm-up as long.", DefaultValueFactory = _ => 3 };
         Command command = new("serve", "Times SignAsync and DecryptAsync under many callers.") { BackendChoice.Option, callers, seconds };
         command.SetAction(parsed =>
         {
@@ -35,8 +35,8 @@ internal static class ServeCommand
         Console.WriteLine($"  without the queue, sign {unqueued.Measure(1, TimeSpan.FromSeconds(0.5), TimeSpan.FromSeconds(0.5))}");
         foreach (int callers in callerCounts)
         {
-            Console.WriteLine($"{callers,7:N0} in flight, sign   {signing.Measure(callers, TimeSpan.FromSeconds(1), time)}");
-            Console.WriteLine($"{callers,7:N0} in flight, decrypt{decrypting.Measure(callers, TimeSpan.FromSeconds(1), time)}");
+            Console.WriteLine($"{callers,7:N0} in flight, sign   {signing.Measure(callers, time, time)}");
+            Console.WriteLine($"{callers,7:N0} in flight, decrypt{decrypting.Measure(callers, time, time)}");
         }
     }
 }

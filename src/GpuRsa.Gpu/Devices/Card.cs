@@ -34,9 +34,6 @@ internal abstract class CardStream : IDisposable
     /// <summary>Copies the first bytes of <see cref="Staging"/> to the card. It may zero some that follow, on both sides.</summary>
     public abstract void Upload(int bytes);
 
-    /// <summary>Holds later commands back until <paramref name="earlier"/>'s kernels, as of its last download, have run.</summary>
-    public abstract void Follow(CardStream earlier);
-
     public abstract void Launch(Launch launch);
 
     public abstract void Download(int start, int end);

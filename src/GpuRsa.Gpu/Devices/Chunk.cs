@@ -20,11 +20,7 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, int threa
     public bool IsInFlight => _script is not null;
 
     /// <summary>Returns once the card has its orders.</summary>
-    /// <param name="first">The job's first row.</param>
-    /// <param name="count">How many.</param>
-    /// <param name="tables">The plan's.</param>
-    /// <param name="earlier">The chunk whose kernels go first. Were the two to take turns, both would finish late and leave the card idle.</param>
-    public void Start(int first, int count, ReadOnlySpan<uint> tables, Chunk? earlier)
+    public void Start(int first, int count, ReadOnlySpan<uint> tables)
     {
         Script script = plan.Write(count);
         if (script.InputEnd > _stagingUsed)
@@ -38,8 +34,6 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, int threa
 
         (_script, _wordsUsed) = (script, script.Words);
         stream.Upload(script.InputEnd);
-        if (earlier is not null)
-            stream.Follow(earlier.Stream);
         foreach (Launch launch in script.Launches)
             stream.Launch(launch);
         stream.Download(script.VerdictsAt, script.ResultEnd);

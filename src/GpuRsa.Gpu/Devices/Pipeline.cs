@@ -8,7 +8,7 @@ namespace GpuRsa.Gpu.Devices;
 /// <summary>Feeds one card: while it computes a chunk, the host pads the next and unpads the last, and the copies overlap both.</summary>
 internal sealed class Pipeline(Card card, int threads, Func<Shape, bool>? only) : IDisposable
 {
-    private static int Depth => Tune.Get("D", 3);
+    private const int Depth = 4;
 
     private readonly StreamPool _streams = new(card);
 
@@ -42,9 +42,8 @@ internal sealed class Pipeline(Card card, int threads, Func<Shape, bool>? only) 
         bool passed = true;
         try
         {
-            Chunk? earlier = null;
             int at = 0;
-            for (int size = plan.ChunkRows; !rows.IsEmpty; earlier = ring[at++])
+            for (int size = plan.ChunkRows; !rows.IsEmpty; at++)
             {
                 if (at == ring.Count && at < Depth && _streams.TryRent() is { } another)
                     ring.Add(new(another, plan, job, threads));
@@ -53,7 +52,7 @@ internal sealed class Pipeline(Card card, int threads, Func<Shape, bool>? only) 
                     passed &= ring[at].Finish();
                 cancellation.ThrowIfCancellationRequested();
                 if (rows.TryTake(size, out int first, out int count))
-                    ring[at].Start(first, count, tables, Tune.Get("F", 1) == 1 ? earlier : null);
+                    ring[at].Start(first, count, tables);
             }
             foreach (Chunk chunk in ring[at..].Concat(ring[..at]).Where(chunk => chunk.IsInFlight))
                 passed &= chunk.Finish();

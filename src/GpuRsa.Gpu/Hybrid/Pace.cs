@@ -12,7 +12,7 @@ internal sealed class Pace(int threads)
     /// <summary>A way that seems slower by less than this is tried until it has a few samples, and then now and again.</summary>
     private const double Doubt = 2.5;
 
-    private const int SamplesWanted = 3, CallsBetweenRetries = 128;
+    private const int SamplesWanted = 4, CallsBetweenRetries = 128;
 
     private readonly Lock _lock = new();
     private readonly Timings _cpu = new(4 * threads), _gpu = new(4096), _split = new(1);

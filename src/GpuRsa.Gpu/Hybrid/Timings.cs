@@ -24,11 +24,12 @@ internal sealed class Timings(int fullRows)
         return 0;
     }
 
-    /// <summary>Noise only ever adds time, so a faster sample counts at once and a slower one by steps.</summary>
+    /// <summary>Keeps a running mean. One stalled call moves it little, and a far faster one shows that those before were cold.</summary>
     public void Record(int rows, double seconds)
     {
-        int samples = Samples(rows);
-        _bands[Band(rows)] = (rows, samples == 0 ? seconds : Math.Min(seconds, 1.1 * Seconds(rows)), Math.Min(samples + 1, short.MaxValue));
+        (int samples, double mean) = (Samples(rows), Seconds(rows));
+        mean = samples == 0 || seconds < mean / 2 ? seconds : mean + (Math.Min(seconds, 2 * mean) - mean) / Math.Min(samples + 1, 4);
+        _bands[Band(rows)] = (rows, mean, Math.Min(samples + 1, short.MaxValue));
     }
 
     private static int Band(int rows) => (int)(BandsInOctave * Math.Log2(Math.Max(rows, 1)));

@@ -12,16 +12,6 @@ internal static class TableOps
     public static TRow Choose<TRow>(ref uint first, TRow chosen, uint index, int entries, int rows) where TRow : unmanaged =>
         Row<TRow>(Choose(new(), At(ref first), Words(chosen), index, entries, rows));
 
-    /// <summary>Asks the cache for the words that follow, where a card has an instruction for that.</summary>
-    [IntrinsicImplementation]
-    public static void Prefetch(ref uint first, int words) => Prefetch(new(), At(ref first), (uint)words);
-
-    private static void Prefetch(Machine machine, Address first, Word words)
-    {
-        if (machine is PtxMachine { Target: PtxTarget.Sm90a } ptx && Tune.Get("PF", 1) > 0)
-            ptx.Print("cp.async.bulk.prefetch.L2.global", PtxMachine.Place(first.Base, 0), machine.MultiplyAddLow(words, 4, 0));
-    }
-
     private static Word[] Choose(Machine machine, Address first, Word[] chosen, Word index, int entries, int rows)
     {
         Word[] masks = new Word[entries];
@@ -34,7 +24,10 @@ internal static class TableOps
         {
             for (int entry = 0; entry < entries; entry++)
             {
-                foreach ((int i, Word word) in machine.Load(first, (entry * chosen.Length + at) * rows, piece).Index())
+                // Together the tables outgrow the cache, and would push each other out. So only a share of them asks to stay.
+                int pieces = entries * chosen.Length / piece, place = (entry * chosen.Length + at) / piece;
+                Address from = 8 * place < Tune.Get("KEEP", 8) * pieces ? first : first with { Space = $"{first.Space}.cs" };
+                foreach ((int i, Word word) in machine.Load(from, (entry * chosen.Length + at) * rows, piece).Index())
                     chosen[at + i] = machine.Select(masks[entry], word, chosen[at + i]);
             }
         }

@@ -27,13 +27,6 @@ internal readonly struct WindowTable<TRow> where TRow : unmanaged
 
     public void Store(int entry, TRow row) => RowOps.Store(ref _memory[_first + entry * Pitch], row, Interleaved);
 
-    /// <summary>Together the tables outgrow the cache, so the first of the interleaved threads sends for theirs ahead of a scan.</summary>
-    public void Prefetch(int entries)
-    {
-        if ((Grid.GlobalIndex.X & Interleaved - 1) == 0)
-            TableOps.Prefetch(ref _memory[_first], entries * Pitch);
-    }
-
     /// <summary>The entry that a secret digit names. All <paramref name="entries"/> are read, whatever it is.</summary>
     public TRow Scan(int entries, int digit)
     {

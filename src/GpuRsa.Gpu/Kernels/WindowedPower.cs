@@ -67,11 +67,7 @@ internal static class WindowedPower
             }
 
             for (; squarings >= 0; squarings--)
-            {
-                if (squarings == 1)
-                    table.Prefetch(entries);
                 x = ring.Step(x, squarings > 0, table, scanned, digit);
-            }
             if (turn < entries)
                 table.Store(turn, x);
         }

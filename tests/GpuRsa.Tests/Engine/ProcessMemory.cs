@@ -28,8 +28,6 @@ internal static class ProcessMemory
                 bool found = HoldsComplement(bytes, inverted);
                 bytes.Clear();
                 if (found)
-                    TestContext.Current.TestOutputHelper?.WriteLine($"Found in {File.ReadLines("/proc/self/maps").FirstOrDefault(line => line.StartsWith($"{start:x}-", StringComparison.Ordinal))}");
-                if (found)
                     return true;
             }
         }

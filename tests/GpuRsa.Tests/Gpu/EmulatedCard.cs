@@ -56,8 +56,6 @@ internal sealed class EmulatedCard(int warpSize = 2) : Card("Emulated card", new
 
         public override void Upload(int bytes) => Staging[..bytes].CopyTo(Device);
 
-        public override void Follow(CardStream earlier) { }
-
         public override void Launch(Launch launch)
         {
             SharedMemoryConfig shared = launch.Code.SharedWords > 0 ? SharedMemoryConfig.RequestDynamic<uint>(launch.Code.SharedWords) : SharedMemoryConfig.Empty;

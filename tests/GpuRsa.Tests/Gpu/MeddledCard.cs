@@ -70,8 +70,6 @@ internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardSt
 
     public override void Upload(int bytes) => Command(nameof(Upload), () => inner.Upload(bytes));
 
-    public override void Follow(CardStream earlier) => inner.Follow(((MeddledStream)earlier).Inner);
-
     public override void Launch(Launch launch)
     {
         card.BeforeLaunch(this, launch);

@@ -1,23 +1,25 @@
+using System.Numerics;
 using System.Runtime.CompilerServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
+using Doubles = System.Numerics.Vector<double>;
 
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>
-/// Any vector unit with a fused multiply-add. A limb of up to 47 bits is two doubles, a low half of l bits and a high
+/// Four lanes with AVX2, two with NEON. A limb of up to 47 bits is two doubles, a low half of l bits and a high
 /// half of h bits, and by Karatsuba's trick a product costs three instructions: of the low halves, of the high halves,
 /// and of their sums. Every value is an integer that a double holds exactly, so none is ever subnormal.
 /// </summary>
-internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitColumns<T>.Constants> where T : unmanaged, IDoubles<T>
+internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.Constants>
 {
     /// <summary>Adding this to a number below 2^51 in size rounds it to an integer, which lands in the sum's low bits.</summary>
     private const double Rounder = 3L << 51;
     private const long RounderBits = 0x4338L << 48;
 
     private Limb _c0, _c1, _c2;
-    private T _carry;
+    private Doubles _carry;
 
-    public static int Width => T.Width;
+    public static int Width => Doubles.Count;
     public static int Tile => 2;
 
     /// <summary>
@@ -35,19 +37,19 @@ internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitCol
     {
         Low = new((limbBits + 1) / 2, inverses),
         High = new(limbBits / 2, inverses),
-        Spill = T.All(1 + limbBits % 2),
+        Spill = All(1 + limbBits % 2),
     };
 
     [MethodImpl(AggressiveInlining)]
     public static Limb ToLimb(long* digits, Constants* constants)
     {
-        T high = Split(ToDouble(digits), &constants->Low, out T low);
+        Doubles high = Split(ToDouble(digits), &constants->Low, out Doubles low);
         return Limb.Of(low, high);
     }
 
     [MethodImpl(AggressiveInlining)]
     public static void ToDigits(Limb* limb, long* digits, Constants* constants) =>
-        (T.Fma(limb->High, constants->Low.Up, limb->Low) + T.All(Rounder)).StoreBits(digits, RounderBits);
+        (Vector.AsVectorInt64(Fma(limb->High, constants->Low.Up, limb->Low) + All(Rounder)) - Vector.Create(RounderBits)).Store(digits);
 
     [MethodImpl(AggressiveInlining)]
     public static void Double(Limb* limb, Limb* twice) => *twice = Limb.Of(limb->Low + limb->Low, limb->High + limb->High);
@@ -96,58 +98,64 @@ internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitCol
     }
 
     [MethodImpl(AggressiveInlining)]
-    private static void Add(ref T c0, ref T c1, ref T c2, T x0, T x1, T y0, T y1)
+    private static Doubles All(double value) => Vector.Create(value);
+
+    [MethodImpl(AggressiveInlining)]
+    private static Doubles Fma(Doubles a, Doubles b, Doubles c) => Vector.FusedMultiplyAdd(a, b, c);
+
+    [MethodImpl(AggressiveInlining)]
+    private static void Add(ref Doubles c0, ref Doubles c1, ref Doubles c2, Doubles x0, Doubles x1, Doubles y0, Doubles y1)
     {
-        c0 = T.Fma(x0, y0, c0);
-        c1 = T.Fma(x1, y0, T.Fma(x0, y1, c1));
-        c2 = T.Fma(x1, y1, c2);
+        c0 = Fma(x0, y0, c0);
+        c1 = Fma(x1, y0, Fma(x0, y1, c1));
+        c2 = Fma(x1, y1, c2);
     }
 
     // AVX2 has no instruction for this.
     [MethodImpl(AggressiveInlining)]
-    private static T ToDouble(long* integers) => T.LoadBits(integers, RounderBits) - T.All(Rounder);
+    private static Doubles ToDouble(long* integers) => Vector.AsVectorDouble(Vector.Load(integers) + Vector.Create(RounderBits)) - All(Rounder);
 
     // x = result·2^bits + rest, with a balanced rest.
     [MethodImpl(AggressiveInlining)]
-    private static T Split(T x, Half* half, out T rest)
+    private static Doubles Split(Doubles x, Half* half, out Doubles rest)
     {
-        T carry = T.Fma(x, half->Down, T.All(Rounder)) - T.All(Rounder);
-        rest = T.Fma(carry, half->MinusUp, x);
+        Doubles carry = Fma(x, half->Down, All(Rounder)) - All(Rounder);
+        rest = Fma(carry, half->MinusUp, x);
         return carry;
     }
 
     // x·inverse modulo 2^bits, balanced: the exact product less the same product rounded to a multiple of 2^bits.
     [MethodImpl(AggressiveInlining)]
-    private static T LowPart(T x, Half* half) => T.Fma(x, half->Inverse, half->Rounder - T.Fma(x, half->Inverse, half->Rounder));
+    private static Doubles LowPart(Doubles x, Half* half) => Fma(x, half->Inverse, half->Rounder - Fma(x, half->Inverse, half->Rounder));
 
     [MethodImpl(AggressiveInlining)]
     private Limb Clear(Limb column, Limb* modulus, Constants* constants)
     {
-        T first = column.Low + _carry, low = LowPart(first, &constants->Low);
-        T second = T.Fma(T.Fma(low, modulus->Low, first), constants->Low.Down, T.Fma(low, modulus->High, column.Middle()));
-        T high = LowPart(second, &constants->High);
-        _carry = T.Fma(T.Fma(high, modulus->Low, second), constants->High.Down, T.Fma(high, modulus->High, column.High) * constants->Spill);
+        Doubles first = column.Low + _carry, low = LowPart(first, &constants->Low);
+        Doubles second = Fma(Fma(low, modulus->Low, first), constants->Low.Down, Fma(low, modulus->High, column.Middle()));
+        Doubles high = LowPart(second, &constants->High);
+        _carry = Fma(Fma(high, modulus->Low, second), constants->High.Down, Fma(high, modulus->High, column.High) * constants->Spill);
         return Limb.Of(low, high);
     }
 
     [MethodImpl(AggressiveInlining)]
     private Limb Carry(Limb column, Constants* constants)
     {
-        T second = column.Middle() + Split(column.Low + _carry, &constants->Low, out T low);
-        _carry = T.Fma(column.High, constants->Spill, Split(second, &constants->High, out T high));
+        Doubles second = column.Middle() + Split(column.Low + _carry, &constants->Low, out Doubles low);
+        _carry = Fma(column.High, constants->Spill, Split(second, &constants->High, out Doubles high));
         return Limb.Of(low, high);
     }
 
     /// <summary>A limb, worth Low + High·2^l; or a column sum, worth Low + Middle·2^l + High·2^2l.</summary>
     internal struct Limb
     {
-        public T Low, High, Sum;
+        public Doubles Low, High, Sum;
 
         [MethodImpl(AggressiveInlining)]
-        public readonly T Middle() => Sum - Low - High;
+        public readonly Doubles Middle() => Sum - Low - High;
 
         [MethodImpl(AggressiveInlining)]
-        public static Limb Of(T low, T high) => new() { Low = low, High = high, Sum = low + high };
+        public static Limb Of(Doubles low, Doubles high) => new() { Low = low, High = high, Sum = low + high };
 
         [MethodImpl(AggressiveInlining)]
         public void Add(Limb* x, Limb* y) => Add(*x, y);
@@ -155,22 +163,22 @@ internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitCol
         [MethodImpl(AggressiveInlining)]
         public void Add(in Limb x, Limb* y)
         {
-            Low = T.Fma(x.Low, y->Low, Low);
-            High = T.Fma(x.High, y->High, High);
-            Sum = T.Fma(x.Sum, y->Sum, Sum);
+            Low = Fma(x.Low, y->Low, Low);
+            High = Fma(x.High, y->High, High);
+            Sum = Fma(x.Sum, y->Sum, Sum);
         }
     }
 
     internal readonly struct Half
     {
-        public readonly T Up, MinusUp, Down, Rounder, Inverse;
+        public readonly Doubles Up, MinusUp, Down, Rounder, Inverse;
 
         public Half(int bits, long* inverses)
         {
             double up = double.ScaleB(1, bits);
-            (Up, MinusUp, Down, Rounder) = (T.All(up), T.All(-up), T.All(1 / up), T.All(SplitColumns<T>.Rounder * up));
+            (Up, MinusUp, Down, Rounder) = (All(up), All(-up), All(1 / up), All(SplitColumns.Rounder * up));
             long* balanced = stackalloc long[Digits.Lanes];
-            for (int lane = 0; lane < T.Width; lane++)
+            for (int lane = 0; lane < Width; lane++)
                 balanced[lane] = inverses[lane] << -bits >> -bits;
             Inverse = ToDouble(balanced);
         }
@@ -181,6 +189,6 @@ internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitCol
         public Half Low, High;
 
         /// <summary>2^(l − h): what a product of high halves is worth in the next column.</summary>
-        public T Spill;
+        public Doubles Spill;
     }
 }

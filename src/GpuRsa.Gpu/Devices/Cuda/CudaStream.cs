@@ -15,7 +15,7 @@ internal sealed unsafe class CudaStream : CardStream
     private const int ShortestUpload = 256 << 10;
 
     private readonly CudaCard _card;
-    private readonly nint _stream, _computed, _idle;
+    private readonly nint _stream, _idle;
     private byte* _staging;
     private ulong _device;
     private int _stagingBytes, _deviceWords;
@@ -25,7 +25,6 @@ internal sealed unsafe class CudaStream : CardStream
         _card = card;
         using CudaCard.Current current = card.Enter();
         Check(cuStreamCreate(out _stream, NonBlocking), "open a stream");
-        Check(cuEventCreate(out _computed, NoTiming), "open a stream");
         Check(cuEventCreate(out _idle, NoTiming | SleepWhileWaiting), "open a stream");
     }
 
@@ -59,12 +58,6 @@ internal sealed unsafe class CudaStream : CardStream
         Check(cuMemcpyHtoDAsync_v2(_device, _staging, (nuint)length, _stream), "take its input");
     }
 
-    public override void Follow(CardStream earlier)
-    {
-        using CudaCard.Current current = _card.Enter();
-        Check(cuStreamWaitEvent(_stream, ((CudaStream)earlier)._computed, 0), "order its work");
-    }
-
     public override void Launch(Launch launch)
     {
         nint function = _card.Function(launch.Code);
@@ -78,7 +71,6 @@ internal sealed unsafe class CudaStream : CardStream
     public override void Download(int start, int end)
     {
         using CudaCard.Current current = _card.Enter();
-        Check(cuEventRecord(_computed, _stream), "order its work");
         Check(cuMemcpyDtoHAsync_v2(_staging + start, _device + (ulong)start, (nuint)(end - start), _stream), "return its results");
     }
 
@@ -102,7 +94,7 @@ internal sealed unsafe class CudaStream : CardStream
             using CudaCard.Current current = _card.Enter();
             FreeStaging();
             FreeDevice();
-            _ = (cuEventDestroy_v2(_computed), cuEventDestroy_v2(_idle), cuStreamDestroy_v2(_stream));
+            _ = (cuEventDestroy_v2(_idle), cuStreamDestroy_v2(_stream));
         }
         catch (GpuException)
         {

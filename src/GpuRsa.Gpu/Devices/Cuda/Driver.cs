@@ -109,9 +109,6 @@ internal static unsafe partial class Driver
     public static partial int cuStreamCreate(out nint stream, uint flags);
 
     [LibraryImport(Library)]
-    public static partial int cuStreamWaitEvent(nint stream, nint mark, uint flags);
-
-    [LibraryImport(Library)]
     public static partial int cuStreamDestroy_v2(nint stream);
 
     [LibraryImport(Library)]
