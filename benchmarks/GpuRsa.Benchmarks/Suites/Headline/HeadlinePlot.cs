@@ -9,7 +9,8 @@ internal static class HeadlinePlot
     [
         .. figures.GroupBy(figure => figure.Case.Bits).Select(panel => Charts.Bars($"RSA-{panel.Key}",
             panel.Reverse().Select(figure => new BarRow(Label(figure.Case), figure.Case.Implementation, figure.Rate, Note: Gain(figure.SpeedUpAmong(panel)))), Axis.Count)),
-    ], PanelHeight: 150, Width: 900);
+    ], PanelHeight: 150, Width: 900)
+    { Key = "Each key size has its own scale." };
 
     private static string Label(Case row) => row.Implementation switch
     {
