@@ -47,25 +47,10 @@ public abstract class Experiment
     public abstract IEnumerable<Case> Cases { get; }
 
     [GlobalSetup]
-    public void Setup()
-    {
-        _workload = Prepare(Case);
-        if (Effort == Effort.Smoke)
-            return;
-        Schedule schedule = ScheduleFor(Case);
-        double preheat = Math.Max(schedule.Preheat, Warm.Add(Case.OnGpu ? default : (Case.Implementation, Case.Operation)) ? FirstPreheat : 0);
-        Calls = 1;
-        if (TimeCall() > LongCall && !Case.OnGpu) // The first call also builds tables and takes memory.
-            return;
-        Thread.Sleep(TimeSpan.FromSeconds(schedule.Rest));
-        List<double> times = [TimeCall()];
-        for (double spent = times[0]; spent < preheat; spent += times[^1])
-            times.Add(TimeCall());
-        Calls = Math.Max(FewestCalls, schedule.Timed / times.Min());
-    }
+    public void Setup() => Guarded(static experiment => experiment.Start());
 
     [Benchmark]
-    public void Run() => _workload!.Run();
+    public void Run() => Guarded(static experiment => experiment._workload?.Run());
 
     [GlobalCleanup]
     public void Check()
@@ -87,10 +72,42 @@ public abstract class Experiment
 
     internal virtual Schedule ScheduleFor(Case row) => Schedule.Brief;
 
+    /// <summary>An exception would end BenchmarkDotNet's whole run, and should cost only its own case.</summary>
+    private void Guarded(Action<Experiment> step)
+    {
+        try
+        {
+            step(this);
+        }
+        catch (Exception failure)
+        {
+            Console.Error.WriteLine($"{Case}: {failure.Message}");
+            _workload?.Resource?.Dispose();
+            _workload = null;
+        }
+    }
+
+    private void Start()
+    {
+        Calls = 1;
+        _workload = Prepare(Case);
+        if (Effort == Effort.Smoke)
+            return;
+        Schedule schedule = ScheduleFor(Case);
+        double preheat = Math.Max(schedule.Preheat, Warm.Add(Case.OnGpu ? default : (Case.Implementation, Case.Operation)) ? FirstPreheat : 0);
+        if (TimeCall() > LongCall && !Case.OnGpu) // The first call also builds tables and takes memory.
+            return;
+        Thread.Sleep(TimeSpan.FromSeconds(schedule.Rest));
+        List<double> times = [TimeCall()];
+        for (double spent = times[0]; spent < preheat; spent += times[^1])
+            times.Add(TimeCall());
+        Calls = Math.Max(FewestCalls, schedule.Timed / times.Min());
+    }
+
     private double TimeCall()
     {
         long start = Stopwatch.GetTimestamp();
-        Run();
+        _workload!.Run();
         return Stopwatch.GetElapsedTime(start).TotalSeconds;
     }
 }

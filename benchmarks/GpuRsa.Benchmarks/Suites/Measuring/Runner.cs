@@ -41,7 +41,7 @@ internal sealed class Runner(string folder, Prices prices)
         results.Save(folder);
         foreach (Case row in cases.Except(results.Figures.Select(figure => figure.Case)))
         {
-            Console.Error.WriteLine($"Failed, or gave a wrong result: {row}. The log is {summary.LogFilePath}.");
+            Console.Error.WriteLine($"Failed, or gave a wrong result: {row}.");
             HasFailed = true;
         }
         return results;
