@@ -24,10 +24,10 @@ internal static class TableOps
         {
             for (int entry = 0; entry < entries; entry++)
             {
-                // Together the tables outgrow the cache, and would push each other out. So only a share of them asks to stay.
-                int pieces = entries * chosen.Length / piece, place = (entry * chosen.Length + at) / piece;
-                Address from = 8 * place < Tune.Get("KEEP", 8) * pieces ? first : first with { Space = $"{first.Space}.cs" };
-                foreach ((int i, Word word) in machine.Load(from, (entry * chosen.Length + at) * rows, piece).Index())
+                // Together the tables outgrow the cache, and would push each other out. So only a quarter of each asks to stay.
+                int place = entry * chosen.Length + at;
+                Address from = 4 * place < entries * chosen.Length ? first : first with { Space = $"{first.Space}.cs" };
+                foreach ((int i, Word word) in machine.Load(from, place * rows, piece).Index())
                     chosen[at + i] = machine.Select(masks[entry], word, chosen[at + i]);
             }
         }

@@ -19,7 +19,7 @@ internal readonly struct WindowTable<TRow> where TRow : unmanaged
     }
 
     /// <summary>Entries whose loads are in flight together: enough to hide their latency, and few enough to fit the registers.</summary>
-    public static int Batch => Rows.Length<TRow>() <= 16 ? 4 : 2;
+    public static int Batch => Rows.Length<TRow>() <= 30 ? 4 : 2;
 
     private static int Pitch => Interleaved * Rows.Length<TRow>();
 

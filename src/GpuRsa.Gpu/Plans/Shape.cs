@@ -48,7 +48,7 @@ internal readonly record struct Shape(Family Family, int Limbs, int Team)
     public int MaxWindow => Tune.Get("W", Family switch
     {
         Family.Tensor => Limbs <= 32 ? 3 : 4,
-        Family.Doubles => Team <= 4 ? 4 : 5,
+        Family.Doubles => Team switch { 1 => 3, <= 4 => 4, _ => 5 },
         _ => 5,
     });
 

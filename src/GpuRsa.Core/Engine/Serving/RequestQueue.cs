@@ -1,5 +1,4 @@
 using System.Security.Cryptography;
-using System.Threading.Channels;
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
 using GpuRsa.Diagnostics;
@@ -18,9 +17,8 @@ internal sealed class RequestQueue(RsaBackend backend, Lifetime engine, int capa
 
     private const int AnswersForEachThread = 512;
 
-    // Only this class's own code continues from the channel, and waking a worker must not wait for a busy thread pool.
-    private readonly Channel<Request> _channel = Channel.CreateBounded<Request>(new BoundedChannelOptions(capacity) { AllowSynchronousContinuations = true });
-    private readonly Lock _gathering = new();
+    private readonly Mailbox<Request> _mailbox = new(capacity);
+    private Operation? _latest;
     private int _started;
 
     public Task<byte[]> Submit(RsaPrivateKey key, Operation operation, byte[] input, CancellationToken cancellation)
@@ -35,61 +33,40 @@ internal sealed class RequestQueue(RsaBackend backend, Lifetime engine, int capa
             for (int i = 0; i < Math.Min(Workers, backend.Threads); i++)
                 new Thread(Work) { IsBackground = true, Name = "GpuRsa requests" }.UnsafeStart();
         }
-        Request request = new(operation, input, cancellation);
+
+        // Equal requests share one object, which leaves the collector less to move and makes them quick to group.
+        Request request = new(_latest is { } latest && latest == operation ? latest : _latest = operation, input, cancellation);
         EngineMetrics.QueuedRequests.Add(1);
-        if (!_channel.Writer.TryWrite(request))
-            _ = EnqueueWhenThereIsRoom(request, cancellation);
+        if (!_mailbox.TryPost(request))
+        {
+            EngineMetrics.QueuedRequests.Add(-1);
+            request.Fail(new ObjectDisposedException(nameof(RsaEngine)));
+        }
         return request.Task;
     }
 
     /// <summary>The workers end once they have failed what is still queued.</summary>
-    public void Close() => _channel.Writer.TryComplete();
-
-    private async Task EnqueueWhenThereIsRoom(Request request, CancellationToken cancellation)
-    {
-        try
-        {
-            await _channel.Writer.WriteAsync(request, cancellation).ConfigureAwait(false);
-            return;
-        }
-        catch (ChannelClosedException)
-        {
-            request.Fail(new ObjectDisposedException(nameof(RsaEngine)));
-        }
-        catch (OperationCanceledException)
-        {
-            request.TrySetCanceled(cancellation);
-        }
-        EngineMetrics.QueuedRequests.Add(-1);
-    }
+    public void Close() => _mailbox.Close();
 
     private void Work()
     {
-        for (List<Request> requests = []; Gather(requests); requests.Clear())
-            Serve(requests);
-    }
-
-    private bool Gather(List<Request> requests)
-    {
-        lock (_gathering)
+        for (List<Request> requests = []; _mailbox.Take(requests); requests.Clear())
         {
-            ChannelReader<Request> reader = _channel.Reader;
-            if (!reader.WaitToReadAsync().AsTask().GetAwaiter().GetResult())
-                return false;
-            while (requests.Count < capacity && reader.TryRead(out Request? request))
-                requests.Add(request);
+            EngineMetrics.QueuedRequests.Add(-requests.Count);
+            Serve(requests);
         }
-        EngineMetrics.QueuedRequests.Add(-requests.Count);
-        return true;
     }
 
     private void Serve(List<Request> requests)
     {
-        Request[][] batches = [.. requests.Where(request => !request.Task.IsCompleted).GroupBy(request => request.Operation, (_, batch) => batch.ToArray())];
+        requests.RemoveAll(request => request.Task.IsCompleted);
+        List<Request>[] batches = requests.Count > 0 && requests.TrueForAll(request => request.Operation == requests[0].Operation)
+            ? [requests]
+            : [.. requests.GroupBy(request => request.Operation, (_, batch) => batch.ToList())];
         // Many keys make many small batches, none of which would fill the cores.
         Parts.Run(batches.Length, Math.Min(batches.Length, backend.Threads), (first, end) =>
         {
-            foreach (Request[] batch in batches.AsSpan(first..end))
+            foreach (List<Request> batch in batches.AsSpan(first..end))
             {
                 try
                 {
@@ -104,20 +81,20 @@ internal sealed class RequestQueue(RsaBackend backend, Lifetime engine, int capa
         });
     }
 
-    private void Compute(Request[] batch)
+    private void Compute(List<Request> batch)
     {
         Operation operation = batch[0].Operation;
         int width = operation.SlotWidth;
-        using Scratch slotMemory = new(batch.Length, width);
+        using Scratch slotMemory = new(batch.Count, width);
         PinnedSpan<byte> slots = slotMemory.Share<byte>();
-        bool[] succeeded = new bool[batch.Length];
-        int[] lengths = new int[batch.Length];
+        bool[] succeeded = new bool[batch.Count];
+        int[] lengths = new int[batch.Count];
         Array.Fill(lengths, width);
-        ArrayItems inputs = new(Array.ConvertAll(batch, request => request.Input));
+        ArrayItems inputs = new([.. batch.Select(request => request.Input)]);
         using (engine.Enter())
             operation.CreateJob(inputs).Run(backend, new(slotMemory.Bytes, succeeded, lengths), CancellationToken.None);
 
-        Parts.Run(batch.Length, Math.Min(batch.Length / AnswersForEachThread, backend.Threads), (first, end) =>
+        Parts.Run(batch.Count, Math.Min(batch.Count / AnswersForEachThread, backend.Threads), (first, end) =>
         {
             for (int i = first; i < end; i++) // Each caller is about to learn its status and length.
             {

@@ -42,20 +42,16 @@ internal sealed class DoubleLimbs(Machine machine)
         return (machine.MultiplyAddDoubles(a, b, machine.SubtractDoubles(_both, high)), high);
     }
 
-    /// <summary>Adds a·b to the columns from <paramref name="offset"/> on, and notes the bias that each gains.</summary>
-    public void AddRow(Word[] columns, ulong[] biases, ReadOnlySpan<Word> a, Word b, int offset)
+    /// <summary>The bias in a column of the product of two rows of n limbs.</summary>
+    public static ulong ProductBias(int column, int n) => (ulong)(n - Math.Abs(column + 1 - n)) * LowBias + (ulong)(n - Math.Abs(column - n)) * HighBias;
+
+    /// <summary>Adds a·b, with its biases, to the columns from <paramref name="offset"/> on.</summary>
+    public void AddRow(Word[] columns, ReadOnlySpan<Word> a, Word b, int offset)
     {
-        for (int i = 0; i < a.Length; i++)
+        for (int i = 0, at = offset; i < a.Length; i++, at++)
         {
             (Word low, Word high) = Multiply(a[i], b);
-            Add(columns, biases, offset + i, low, LowBias);
-            Add(columns, biases, offset + i + 1, high, HighBias);
+            (columns[at], columns[at + 1]) = (machine.Add64(columns[at], low), machine.Add64(columns[at + 1], high));
         }
-    }
-
-    private void Add(Word[] columns, ulong[] biases, int at, Word half, ulong bias)
-    {
-        columns[at] = machine.Add64(columns[at], half);
-        biases[at] += bias;
     }
 }

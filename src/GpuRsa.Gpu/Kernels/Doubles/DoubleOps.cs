@@ -38,7 +38,7 @@ internal static class DoubleOps
     public static TRow Reduce<TRow>(TRow sum, TRow m, Join<uint, uint> minusInverse, int firstLane, int nextLane) where TRow : unmanaged =>
         Row<TRow>(Reduce(new(), Words(sum), Words(m), Words(minusInverse), (uint)firstLane, (uint)nextLane));
 
-    /// <summary>Adds the high columns of a product to the low ones, once those have been reduced a whole row down.</summary>
+    /// <summary>Adds the high columns of a product to the low ones, once those have been reduced a whole row down. No bias or debt remains.</summary>
     [IntrinsicImplementation]
     public static TRow AddHigh<TRow>(TRow reduced, TRow high) where TRow : unmanaged => Row<TRow>(AddHigh(new(), Words(reduced), Words(high)));
 
@@ -74,36 +74,31 @@ internal static class DoubleOps
     {
         DoubleLimbs limbs = new(machine);
         Word[] a = limbs.Join(aRow), b = limbs.Join(bRow), columns = [.. limbs.Join(sum), .. new Word[a.Length]];
-        ulong[] biases = new ulong[columns.Length];
         for (int i = 0; i < b.Length; i++)
-            limbs.AddRow(columns, biases, a, limbs.Shuffle(b[i], lane, b.Length), i);
-        return limbs.Split(Unbias(machine, columns, biases));
+            limbs.AddRow(columns, a, limbs.Shuffle(b[i], lane, b.Length), i);
+        return limbs.Split(EnterDebt(machine, columns));
     }
 
     private static Word[] Square(Machine machine, Word[] sum, Word[] aRow, Word lane)
     {
         DoubleLimbs limbs = new(machine);
         Word[] a = limbs.Join(aRow), columns = [.. limbs.Join(sum), .. new Word[a.Length]], cross = new Word[columns.Length];
-        ulong[] biases = new ulong[columns.Length], crossBiases = new ulong[columns.Length];
         for (int i = 0; i < a.Length; i++)
         {
             Word b = limbs.Shuffle(a[i], lane, a.Length);
-            limbs.AddRow(cross, crossBiases, a.AsSpan(i + 1), b, 2 * i + 1);
-            limbs.AddRow(columns, biases, [a[i]], b, 2 * i);
+            limbs.AddRow(cross, a.AsSpan(i + 1), b, 2 * i + 1);
+            limbs.AddRow(columns, [a[i]], b, 2 * i);
             for (int at = 2 * i; at < 2 * i + 2; at++)
-            {
                 columns[at] = machine.Add64(machine.Add64(columns[at], cross[at]), cross[at]);
-                biases[at] += 2 * crossBiases[at];
-            }
         }
-        return limbs.Split(Unbias(machine, columns, biases));
+        return limbs.Split(EnterDebt(machine, columns));
     }
 
-    /// <summary>The low columns go into debt. The high ones get what will pay off the debts of the columns that they are added to.</summary>
-    private static Word[] Unbias(Machine machine, Word[] columns, ulong[] biases)
+    /// <summary>Only the low columns of a product.</summary>
+    private static Word[] EnterDebt(Machine machine, Word[] columns)
     {
         int n = columns.Length / 2;
-        return [.. columns.Select((column, i) => machine.Add64(column, new((i < n ? 0 - Debt(i) : Debt(i - n)) - biases[i])))];
+        return [.. columns[..n].Select((column, i) => machine.Add64(column, new(0 - Debt(i) - ProductBias(i, n)))), .. columns[n..]];
     }
 
     private static Word[] Reduce(Machine machine, Word[] sum, Word[] mRow, Word[] minusInverse, Word firstLane, Word nextLane)
@@ -114,7 +109,7 @@ internal static class DoubleOps
         {
             Word q = limbs.ToDouble(limbs.Shuffle(machine.Multiply64(columns[0], limbs.Join(minusInverse)[0]), firstLane, m.Length));
             columns = [.. columns, new(0 - Debt(m.Length - 1) - HighBias)];
-            limbs.AddRow(columns, new ulong[columns.Length], m, q, 0);
+            limbs.AddRow(columns, m, q, 0);
             columns[1] = machine.Add64(columns[1], machine.ShiftRight64(columns[0], Bits));
             if (IsShared(m.Length)) // The last lane gets the first one's zero.
                 columns[^1] = machine.Add64(columns[^1], limbs.Shuffle(machine.And64(columns[0], Mask), nextLane, m.Length));
@@ -126,7 +121,8 @@ internal static class DoubleOps
     private static Word[] AddHigh(Machine machine, Word[] reduced, Word[] high)
     {
         DoubleLimbs limbs = new(machine);
-        return limbs.Split(limbs.Join(reduced).Zip(limbs.Join(high), machine.Add64));
+        int n = high.Length / 2;
+        return limbs.Split(limbs.Join(reduced).Zip(limbs.Join(high), machine.Add64).Select((column, i) => machine.Add64(column, new(Debt(i) - ProductBias(n + i, n)))));
     }
 
     private static Word[] Propagate(Machine machine, Word[] row, Word word)
