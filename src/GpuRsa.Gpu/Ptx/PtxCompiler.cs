@@ -28,13 +28,14 @@ internal static partial class PtxCompiler
     }
 
     /// <summary>
-    /// ILGPU names the oldest target that its own instructions need, which may not have ours. It also numbers names from one counter
-    /// for the whole process, and adds an unused copy of each intrinsic; but the driver's cache finds only the very same text.
+    /// Mends ILGPU's output. It names the oldest target that its own instructions need, and calls some branches uniform that are not.
+    /// It also adds an unused copy of each intrinsic, and numbers names from one counter for the whole process, while the
+    /// driver's cache finds only the very same text.
     /// </summary>
     private static string Tidy(string ptx, string target)
     {
         Dictionary<string, int> numbers = [];
-        ptx = UnusedFunction().Replace(Target().Replace(ptx, $".target {target}"), "");
+        ptx = UnusedFunction().Replace(Target().Replace(ptx, $".target {target}"), "").Replace("bra.uni", "bra", StringComparison.Ordinal);
         return Number().Replace(ptx, number => $"_{(numbers.TryAdd(number.Value, numbers.Count) ? numbers.Count - 1 : numbers[number.Value])}");
     }
 

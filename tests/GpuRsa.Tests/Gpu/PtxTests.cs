@@ -1,24 +1,34 @@
 using GpuRsa.Gpu.Kernels.Chains;
 using GpuRsa.Gpu.Plans;
 using GpuRsa.Gpu.Ptx;
+using ILGPU;
 
 namespace GpuRsa.Tests.Gpu;
 
-/// <summary>Every kernel compiles to PTX, with no GPU.</summary>
+/// <summary>Every kernel is compiled to PTX, which needs no GPU, and read.</summary>
 public sealed class PtxTests
 {
     private static readonly string[] ChainSteps =
         [nameof(ChainKernels<>.Mix), nameof(ChainKernels<>.PublicPowerVarTime), nameof(ChainKernels<>.Enter), nameof(ChainKernels<>.Reduce)];
 
     [Theory, InlineData(PtxTarget.Sm60, "sm_60"), InlineData(PtxTarget.Sm80, "sm_80"), InlineData(PtxTarget.Sm90a, "sm_90a")]
-    internal void EachKernelIsOneFunctionForItsTarget(PtxTarget target, string name) => Assert.All(Kernels(Traits(target)), code =>
+    internal void EachKernelIsOneFunctionWithNoLocalMemory(PtxTarget target, string name) => Assert.All(Kernels(Traits(target)), code =>
     {
         (string entry, string ptx) = PtxCompiler.Compile(code, target);
         Assert.Contains($".target {name}\n", ptx.ReplaceLineEndings("\n"), StringComparison.Ordinal);
         Assert.Contains($".entry {entry}(", ptx, StringComparison.Ordinal);
-        Assert.DoesNotMatch(@"\.func|\bcall\b", ptx);
+        Assert.DoesNotMatch(@"\.func|\.local|\bcall\b", ptx);
         Assert.Equal(target == PtxTarget.Sm90a && code.SharedWords > 0, ptx.Contains("wgmma", StringComparison.Ordinal));
     });
+
+    /// <summary>The public operation has one loop on the bits of e, which it loads like any other word.</summary>
+    [Theory, InlineData(PtxTarget.Sm60), InlineData(PtxTarget.Sm80), InlineData(PtxTarget.Sm90a)]
+    internal void NothingThatAKernelLoadsSteersABranchOrAnAddress(PtxTarget target) => Assert.All(Kernels(Traits(target)), code =>
+        Assert.Equal(code.Method.Name == nameof(ChainKernels<>.PublicPowerVarTime) ? 1 : 0, PtxTaint.Leaks(PtxCompiler.Compile(code, target).Ptx).Count));
+
+    [Theory, InlineData(nameof(Leaky.Branch)), InlineData(nameof(Leaky.LookUp))]
+    public void TheSameSearchFindsAPlantedLeak(string kernel) =>
+        Assert.NotEmpty(PtxTaint.Leaks(PtxCompiler.Compile(new(typeof(Leaky).GetMethod(kernel)!, 128, 1), PtxTarget.Sm80).Ptx));
 
     [Fact]
     public void CompilingAgainGivesTheSameTextForTheDriversCache()
@@ -33,4 +43,20 @@ public sealed class PtxTests
         .Append(Catalog.Repack(card));
 
     private static CardTraits Traits(PtxTarget target) => new(100, target, FastDoubles: true, 227 << 10);
+
+    private static class Leaky
+    {
+        /// <summary>The secret reaches the branch only on a later turn.</summary>
+        public static void Branch(ArrayView<uint> memory, int count)
+        {
+            uint last = 0;
+            for (int i = 0; i < count; last = memory[i++])
+            {
+                if (last == 7)
+                    memory[count + i] = 1;
+            }
+        }
+
+        public static void LookUp(ArrayView<uint> memory, int at) => memory[at] = memory[(int)(memory[at] & 15)];
+    }
 }

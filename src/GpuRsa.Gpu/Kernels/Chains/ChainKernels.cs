@@ -23,7 +23,8 @@ internal readonly record struct PublicArguments(
 /// <param name="RadixBits">The R of the kernel that is to take the power is 2 to this.</param>
 /// <param name="Values">Each is multiplied by that R.</param>
 /// <param name="One">Gets that R.</param>
-internal readonly record struct EnterArguments(int Team, Region Modulus, int MinModulusBits, int RadixBits, Region Values, Region One);
+/// <param name="Spare">Unused. Were this as long as a ring, ILGPU would keep that in local memory.</param>
+internal readonly record struct EnterArguments(int Team, Region Modulus, int MinModulusBits, int RadixBits, Region Values, Region One, int Spare = 0);
 
 internal readonly record struct ReduceArguments(int Team, Region Modulus, Region Values);
 
