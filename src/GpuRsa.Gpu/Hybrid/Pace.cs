@@ -12,6 +12,9 @@ internal sealed class Pace(int threads)
     /// <summary>A way that seems slower by less than this is tried until it has a few samples, and then now and again.</summary>
     private const double Doubt = 2.5;
 
+    /// <summary>A wait that is not worth worrying about.</summary>
+    private const double SliceSeconds = 0.05;
+
     private const int SamplesWanted = 4, CallsBetweenRetries = 128;
 
     private readonly Lock _lock = new();
@@ -35,15 +38,16 @@ internal sealed class Pace(int threads)
 
             bool gpuWins = gpu < cpu, close = Math.Max(cpu, gpu) < Doubt * Math.Min(cpu, gpu);
             bool retry = close && ((gpuWins ? _cpu : _gpu).Samples(rows) < SamplesWanted || ++_calls % CallsBetweenRetries == 0);
-            return gpuWins != retry ? 0 : rows;
+            bool gpuUnproven = !gpuWins && cpu < SliceSeconds && _gpu.Samples(rows) < 2; // Its first call also builds tables and pins memory.
+            return gpuUnproven || gpuWins != retry ? 0 : rows;
         }
     }
 
-    /// <summary>How many rows the CPU is to do before it looks again whether the GPU is ready: about 50 ms of them.</summary>
+    /// <summary>How many rows the CPU is to do before it looks again whether the GPU is ready.</summary>
     public int ColdSlice(int rows)
     {
         lock (_lock)
-            return _cpu.Seconds(rows) is > 0 and var seconds ? (int)Math.Min(rows, Math.Max(FirstSlice, rows * 0.05 / seconds)) : Math.Min(rows, FirstSlice);
+            return _cpu.Seconds(rows) is > 0 and var seconds ? (int)Math.Min(rows, Math.Max(FirstSlice, rows * SliceSeconds / seconds)) : Math.Min(rows, FirstSlice);
     }
 
     /// <summary>Whether the CPU's time so far, with what these rows would add, has come to the price of starting the GPU.</summary>

@@ -41,7 +41,7 @@ internal sealed class KernelChoice(CardTraits card, Func<Shape, bool>? only = nu
         Shape best = Fastest(modulusBits, count, shape => Allowed(shape) && (only?.Invoke(shape) ?? true))
             ?? throw new NotSupportedException($"No such kernel takes a modulus of {modulusBits} bits on this card.");
         int window = exponentBits switch { <= 24 => 2, <= 96 => 3, <= 400 => 4, _ => 5 };
-        return new(best, Catalog.Power(card, best), Tune.Get("W", Math.Min(window, best.MaxWindow)), exponentBits);
+        return new(best, Catalog.Power(card, best), Math.Min(window, best.MaxWindow), exponentBits);
     }
 
     /// <summary>For the public operation, and the steps before and after a secret exponentiation, which all take carry chains.</summary>

@@ -20,8 +20,8 @@ internal sealed record PublicPlan(CardTraits Card, int Length, Shape Ring, int E
 
     public override int TableWords => 2 * Ring.Words + ExponentWords;
 
-    /// <summary>One wave is over too soon to be worth the host's trouble.</summary>
-    public override int ChunkRows => Tune.Get("PW", 4) * Wave(Code, Ring.Team);
+    /// <summary>With an ordinary e, one wave is over too soon to be worth the host's trouble.</summary>
+    public override int ChunkRows => (ExponentBits <= 32 ? 4 : 1) * Wave(Code, Ring.Team);
 
     private KernelCode Code => Catalog.Chain(Card, Ring, nameof(ChainKernels<>.PublicPowerVarTime));
 

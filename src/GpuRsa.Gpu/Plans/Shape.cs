@@ -1,5 +1,3 @@
-using GpuRsa.Gpu.Ptx;
-
 namespace GpuRsa.Gpu.Plans;
 
 /// <summary>The three ways to multiply, each a folder of <c>Kernels</c>.</summary>
@@ -37,20 +35,20 @@ internal readonly record struct Shape(Family Family, int Limbs, int Team)
     };
 
     /// <summary>How many threads share a multiprocessor's 65,536 registers without spilling them.</summary>
-    public int ResidentThreads => Tune.Get("R", Family switch
+    public int ResidentThreads => Family switch
     {
         Family.Tensor => Limbs switch { <= 16 => 512, <= 32 => 384, _ => 256 },
         Family.Doubles => Limbs switch { <= 5 => 512, <= 10 => 384, _ => 256 },
         _ => Limbs <= 12 ? 512 : 384,
-    });
+    };
 
     /// <summary>Past this, scanning a longer table costs more than the multiplications that it saves.</summary>
-    public int MaxWindow => Tune.Get("W", Family switch
+    public int MaxWindow => Family switch
     {
         Family.Tensor => Limbs <= 32 ? 3 : 4,
-        Family.Doubles => Team switch { 1 => 3, <= 4 => 4, _ => 5 },
+        Family.Doubles => Team == 1 ? 3 : Limbs * Team <= 40 ? 4 : 5,
         _ => 5,
-    });
+    };
 
     public override string ToString() => $"{Family} {Limbs}x{Team}";
 }

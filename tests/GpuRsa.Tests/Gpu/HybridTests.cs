@@ -74,6 +74,20 @@ public sealed class HybridTests : IDisposable
         Assert.Equal(expected, (double)share / rows, tolerance: 0.05);
     }
 
+    [Fact]
+    public void ASlowFirstCallDoesNotRuleTheGpuOut()
+    {
+        Pace pace = new(threads: 16);
+        pace.Record(64, cpuShare: 64, seconds: 0.005);
+        pace.Record(64, cpuShare: 0, seconds: 0.1);
+        for (int call = 0; call < 20; call++)
+        {
+            int share = pace.CpuShare(64);
+            pace.Record(64, share, share == 0 ? 0.0025 : 0.005);
+        }
+        Assert.Equal(0, pace.CpuShare(64));
+    }
+
     private HybridBackend Create(Func<WorkBackend> open) => new(new CpuBackend(threads: 2), open, _reported.Enqueue);
 
     private void RunUntilReported(HybridBackend hybrid)

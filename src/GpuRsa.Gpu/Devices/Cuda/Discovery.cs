@@ -45,7 +45,7 @@ internal static class Discovery
 
     public static CardTraits Traits(Version capability, int driver, int multiprocessors, int singlesToDoubles, int sharedBytes) => new(
         multiprocessors,
-        capability is { Major: 9, Minor: 0 } && driver >= WarpgroupDriver && Tune.Get("WG", 1) == 1 ? PtxTarget.Sm90a : capability.Major >= 8 ? PtxTarget.Sm80 : PtxTarget.Sm60,
+        capability is { Major: 9, Minor: 0 } && driver >= WarpgroupDriver ? PtxTarget.Sm90a : capability.Major >= 8 ? PtxTarget.Sm80 : PtxTarget.Sm60,
         FastDoubles: singlesToDoubles <= 2,
         sharedBytes);
 
