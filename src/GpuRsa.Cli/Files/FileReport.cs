@@ -9,7 +9,7 @@ internal sealed record FileReport(string Verb, string Done)
 {
     public string Skipped { get; init; } = "whose output exists (--force replaces it)";
 
-    public string Ignored { get; init; } = "not a regular file, and links are not followed";
+    public string Ignored { get; init; } = "it is a link, a device, a pipe or an unfinished output";
 
     /// <summary>Words one file's failure.</summary>
     public Func<Exception, string, CliException> Explain { get; init; } = CliException.From;
