@@ -99,6 +99,6 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         using RsaEngine sequential = RsaEngine.CreateSequential();
         race.Mean($"RSA-{Bits} generate, one at a time on one thread", 1, new(1, () => RsaPrivateKey.Generate(Bits, sequential).Dispose()), new(1, () => OnPlatform(0)));
         race.Mean($"RSA-{Bits} GenerateMany", 4, new(batch / 8, () => Array.ForEach(RsaPrivateKey.GenerateMany(Bits, batch / 8, engine), key => key.Dispose())),
-            new(8 * threads, () => Parallel.For(0, 8 * threads, new() { MaxDegreeOfParallelism = threads }, OnPlatform)));
+            new(4 * threads, () => Parallel.For(0, 4 * threads, new() { MaxDegreeOfParallelism = threads }, OnPlatform)));
     }
 }

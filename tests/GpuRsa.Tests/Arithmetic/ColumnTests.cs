@@ -15,7 +15,7 @@ public sealed unsafe class ColumnTests
     {
         Strain<ScalarColumns, long, ScalarColumns.Constants>();
         if (LaneKind.Supported.Count > 1)
-            Strain<SplitColumns, SplitColumns.Limb, SplitColumns.Constants>();
+            Strain<SplitColumns<NarrowDoubles>, SplitColumns<NarrowDoubles>.Limb, SplitColumns<NarrowDoubles>.Constants>();
         if (Avx512DQ.IsSupported)
             Strain<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>();
     }

@@ -1,25 +1,23 @@
-using System.Numerics;
 using System.Runtime.CompilerServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
-using Doubles = System.Numerics.Vector<double>;
 
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>
-/// Four lanes with AVX2, two with NEON. A limb of up to 47 bits is two doubles, a low half of l bits and a high
+/// Any vector unit with a fused multiply-add. A limb of up to 47 bits is two doubles, a low half of l bits and a high
 /// half of h bits, and by Karatsuba's trick a product costs three instructions: of the low halves, of the high halves,
 /// and of their sums. Every value is an integer that a double holds exactly, so none is ever subnormal.
 /// </summary>
-internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.Constants>
+internal unsafe struct SplitColumns<T> : IColumns<SplitColumns<T>.Limb, SplitColumns<T>.Constants> where T : unmanaged, IDoubles<T>
 {
     /// <summary>Adding this to a number below 2^51 in size rounds it to an integer, which lands in the sum's low bits.</summary>
     private const double Rounder = 3L << 51;
     private const long RounderBits = 0x4338L << 48;
 
     private Limb _c0, _c1, _c2;
-    private Doubles _carry;
+    private T _carry;
 
-    public static int Width => Doubles.Count;
+    public static int Width => T.Width;
     public static int Tile => 2;
 
     /// <summary>
@@ -37,19 +35,19 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
     {
         Low = new((limbBits + 1) / 2, inverses),
         High = new(limbBits / 2, inverses),
-        Spill = All(1 + limbBits % 2),
+        Spill = T.All(1 + limbBits % 2),
     };
 
     [MethodImpl(AggressiveInlining)]
     public static Limb ToLimb(long* digits, Constants* constants)
     {
-        Doubles high = Split(ToDouble(digits), &constants->Low, out Doubles low);
+        T high = Split(ToDouble(digits), &constants->Low, out T low);
         return Limb.Of(low, high);
     }
 
     [MethodImpl(AggressiveInlining)]
     public static void ToDigits(Limb* limb, long* digits, Constants* constants) =>
-        (Vector.AsVectorInt64(Fma(limb->High, constants->Low.Up, limb->Low) + All(Rounder)) - Vector.Create(RounderBits)).Store(digits);
+        (T.Fma(limb->High, constants->Low.Up, limb->Low) + T.All(Rounder)).StoreBits(digits, RounderBits);
 
     [MethodImpl(AggressiveInlining)]
     public static void Double(Limb* limb, Limb* twice) => *twice = Limb.Of(limb->Low + limb->Low, limb->High + limb->High);
@@ -98,64 +96,58 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
     }
 
     [MethodImpl(AggressiveInlining)]
-    private static Doubles All(double value) => Vector.Create(value);
-
-    [MethodImpl(AggressiveInlining)]
-    private static Doubles Fma(Doubles a, Doubles b, Doubles c) => Vector.FusedMultiplyAdd(a, b, c);
-
-    [MethodImpl(AggressiveInlining)]
-    private static void Add(ref Doubles c0, ref Doubles c1, ref Doubles c2, Doubles x0, Doubles x1, Doubles y0, Doubles y1)
+    private static void Add(ref T c0, ref T c1, ref T c2, T x0, T x1, T y0, T y1)
     {
-        c0 = Fma(x0, y0, c0);
-        c1 = Fma(x1, y0, Fma(x0, y1, c1));
-        c2 = Fma(x1, y1, c2);
+        c0 = T.Fma(x0, y0, c0);
+        c1 = T.Fma(x1, y0, T.Fma(x0, y1, c1));
+        c2 = T.Fma(x1, y1, c2);
     }
 
     // AVX2 has no instruction for this.
     [MethodImpl(AggressiveInlining)]
-    private static Doubles ToDouble(long* integers) => Vector.AsVectorDouble(Vector.Load(integers) + Vector.Create(RounderBits)) - All(Rounder);
+    private static T ToDouble(long* integers) => T.LoadBits(integers, RounderBits) - T.All(Rounder);
 
     // x = result·2^bits + rest, with a balanced rest.
     [MethodImpl(AggressiveInlining)]
-    private static Doubles Split(Doubles x, Half* half, out Doubles rest)
+    private static T Split(T x, Half* half, out T rest)
     {
-        Doubles carry = Fma(x, half->Down, All(Rounder)) - All(Rounder);
-        rest = Fma(carry, half->MinusUp, x);
+        T carry = T.Fma(x, half->Down, T.All(Rounder)) - T.All(Rounder);
+        rest = T.Fma(carry, half->MinusUp, x);
         return carry;
     }
 
     // x·inverse modulo 2^bits, balanced: the exact product less the same product rounded to a multiple of 2^bits.
     [MethodImpl(AggressiveInlining)]
-    private static Doubles LowPart(Doubles x, Half* half) => Fma(x, half->Inverse, half->Rounder - Fma(x, half->Inverse, half->Rounder));
+    private static T LowPart(T x, Half* half) => T.Fma(x, half->Inverse, half->Rounder - T.Fma(x, half->Inverse, half->Rounder));
 
     [MethodImpl(AggressiveInlining)]
     private Limb Clear(Limb column, Limb* modulus, Constants* constants)
     {
-        Doubles first = column.Low + _carry, low = LowPart(first, &constants->Low);
-        Doubles second = Fma(Fma(low, modulus->Low, first), constants->Low.Down, Fma(low, modulus->High, column.Middle()));
-        Doubles high = LowPart(second, &constants->High);
-        _carry = Fma(Fma(high, modulus->Low, second), constants->High.Down, Fma(high, modulus->High, column.High) * constants->Spill);
+        T first = column.Low + _carry, low = LowPart(first, &constants->Low);
+        T second = T.Fma(T.Fma(low, modulus->Low, first), constants->Low.Down, T.Fma(low, modulus->High, column.Middle()));
+        T high = LowPart(second, &constants->High);
+        _carry = T.Fma(T.Fma(high, modulus->Low, second), constants->High.Down, T.Fma(high, modulus->High, column.High) * constants->Spill);
         return Limb.Of(low, high);
     }
 
     [MethodImpl(AggressiveInlining)]
     private Limb Carry(Limb column, Constants* constants)
     {
-        Doubles second = column.Middle() + Split(column.Low + _carry, &constants->Low, out Doubles low);
-        _carry = Fma(column.High, constants->Spill, Split(second, &constants->High, out Doubles high));
+        T second = column.Middle() + Split(column.Low + _carry, &constants->Low, out T low);
+        _carry = T.Fma(column.High, constants->Spill, Split(second, &constants->High, out T high));
         return Limb.Of(low, high);
     }
 
     /// <summary>A limb, worth Low + High·2^l; or a column sum, worth Low + Middle·2^l + High·2^2l.</summary>
     internal struct Limb
     {
-        public Doubles Low, High, Sum;
+        public T Low, High, Sum;
 
         [MethodImpl(AggressiveInlining)]
-        public readonly Doubles Middle() => Sum - Low - High;
+        public readonly T Middle() => Sum - Low - High;
 
         [MethodImpl(AggressiveInlining)]
-        public static Limb Of(Doubles low, Doubles high) => new() { Low = low, High = high, Sum = low + high };
+        public static Limb Of(T low, T high) => new() { Low = low, High = high, Sum = low + high };
 
         [MethodImpl(AggressiveInlining)]
         public void Add(Limb* x, Limb* y) => Add(*x, y);
@@ -163,22 +155,22 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
         [MethodImpl(AggressiveInlining)]
         public void Add(in Limb x, Limb* y)
         {
-            Low = Fma(x.Low, y->Low, Low);
-            High = Fma(x.High, y->High, High);
-            Sum = Fma(x.Sum, y->Sum, Sum);
+            Low = T.Fma(x.Low, y->Low, Low);
+            High = T.Fma(x.High, y->High, High);
+            Sum = T.Fma(x.Sum, y->Sum, Sum);
         }
     }
 
     internal readonly struct Half
     {
-        public readonly Doubles Up, MinusUp, Down, Rounder, Inverse;
+        public readonly T Up, MinusUp, Down, Rounder, Inverse;
 
         public Half(int bits, long* inverses)
         {
             double up = double.ScaleB(1, bits);
-            (Up, MinusUp, Down, Rounder) = (All(up), All(-up), All(1 / up), All(SplitColumns.Rounder * up));
+            (Up, MinusUp, Down, Rounder) = (T.All(up), T.All(-up), T.All(1 / up), T.All(SplitColumns<T>.Rounder * up));
             long* balanced = stackalloc long[Digits.Lanes];
-            for (int lane = 0; lane < Width; lane++)
+            for (int lane = 0; lane < T.Width; lane++)
                 balanced[lane] = inverses[lane] << -bits >> -bits;
             Inverse = ToDouble(balanced);
         }
@@ -189,6 +181,6 @@ internal unsafe struct SplitColumns : IColumns<SplitColumns.Limb, SplitColumns.C
         public Half Low, High;
 
         /// <summary>2^(l − h): what a product of high halves is worth in the next column.</summary>
-        public Doubles Spill;
+        public T Spill;
     }
 }
