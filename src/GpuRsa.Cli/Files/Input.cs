@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.IO.Enumeration;
+using System.Runtime.InteropServices;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 using Microsoft.Win32.SafeHandles;
@@ -7,7 +8,7 @@ using Microsoft.Win32.SafeHandles;
 namespace GpuRsa.Cli.Files;
 
 /// <summary>What a command reads: a file, a folder, or standard input.</summary>
-internal sealed class Input
+internal sealed partial class Input
 {
     public Input(ParseResult parsed, Argument<string?> argument)
     {
@@ -44,9 +45,22 @@ internal sealed class Input
         if (Path is not null)
             return new FileStream(Path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
 
+        if (OperatingSystem.IsLinux() && StandardInputWasClosed())
+            throw new CliException("standard input is closed", "name a file to read");
+
         // The console's stream does not know a redirected file's length, and edits a terminal's lines in a way of its own.
         return OperatingSystem.IsWindows() ? Console.OpenStandardInput() : new FileStream(new SafeFileHandle(0, ownsHandle: false), FileAccess.Read, bufferSize: 0);
     }
+
+    /// <summary>The runtime then takes descriptor 0 for a pipe of its own, which unlike an inherited one is marked close-on-exec.</summary>
+    private static bool StandardInputWasClosed()
+    {
+        const int getFlags = 1, closeOnExec = 1;
+        return (Control(0, getFlags) & closeOnExec) != 0;
+    }
+
+    [LibraryImport("libc", EntryPoint = "fcntl")]
+    private static partial int Control(int descriptor, int command);
 
     /// <summary>Without this, a forgotten file name looks like a hang.</summary>
     public void PromptIfTyped()

@@ -18,6 +18,13 @@ public readonly record struct KeyShape(int PBits, int QBits, BigInteger E)
 
     public static KeyShape Of(int bits) => new((bits + 1) / 2, bits / 2, 65537);
 
+    /// <summary>RSA-2048 from the two largest primes that begin with these 16 bits: all ones, or all but the last.</summary>
+    internal static RsaPrivateKey Crowded(ushort top)
+    {
+        BigInteger limit = new BigInteger(top + 1) << 1008;
+        return RsaPrivateKey.FromParameters(top == ushort.MaxValue ? TestKeys.FromPrimes(limit - 105, limit - 179, 65537) : TestKeys.FromPrimes(limit - 2617, limit - 2869, 65537));
+    }
+
     internal RsaPrivateKey Create() => RsaPrivateKey.FromParameters(Parameters);
 
     internal RowJob PublicJob(int distinct, int? count = null) => RowJob.Of(Pairs(distinct), (Bits + 7) / 8, count);

@@ -158,6 +158,9 @@ public sealed class FileCommandTests : KeyedSandbox
     }
 
     [Fact]
+    public void AClosedStandardInputIsRefused() => Shell("$0 decrypt -i key.pem <&-").Fails("standard input is closed");
+
+    [Fact]
     public void CompareGivesALineForEachBackEnd()
     {
         Box.Write("in", Data(1000));

@@ -41,9 +41,13 @@ public sealed class KernelChoiceTests
         Assert.Equal(PtxTarget.Sm80, Discovery.Traits(new(9, 0), 11_080, 132, 2, 227 << 10).Target);
     }
 
-    [Fact]
-    public void APrimeThatFillsItsLimbsGetsRoomAboveIt() =>
-        Assert.NotEqual("Tensor 32x1", new KernelChoice(Cards["H100"]).Power(1024, 1024, Large, tensorBits: 1025).Shape.ToString());
+    [Theory, InlineData(0xfffe, true), InlineData(0xffff, false)]
+    public void TheTensorKernelNeedsRoomAboveAPrime(ushort top, bool fits)
+    {
+        using RsaPrivateKey key = KeyShape.Crowded(top);
+        var plan = (PrivatePlan)new PrivateWork(key.Numbers).PlanFor(new(Cards["H100"]), Large);
+        Assert.Equal(fits, plan.Power.Shape == new Shape(Family.Tensor, 32, 1));
+    }
 
     [Fact]
     public void AllOfAnEnginesStreamsTogetherStayUnderTwoGigabytes() =>

@@ -1,8 +1,10 @@
+using System.Numerics;
 using GpuRsa.Backends;
 using GpuRsa.Gpu.Devices;
 using GpuRsa.Gpu.Plans;
 using GpuRsa.Gpu.Ptx;
 using GpuRsa.Tests.Backends;
+using GpuRsa.Tests.Keys;
 
 namespace GpuRsa.Tests.Gpu;
 
@@ -10,6 +12,16 @@ namespace GpuRsa.Tests.Gpu;
 public sealed class RealGpuContract() : BackendContract(new GpuBackend([RealGpu.Card], threads: 4))
 {
     private protected override IEnumerable<int> BatchSizes => [.. base.BatchSizes, 255, 256, 4097, 100_003];
+
+    [Theory, InlineData(0xfffe), InlineData(0xffff)]
+    public void PrimesAtEitherSideOfTheTensorKernelsBoundWork(ushort top)
+    {
+        using RsaPrivateKey key = KeyShape.Crowded(top);
+        IEnumerable<BigInteger> results = HardNumbers.Residues(TestKeys.Number(key.Numbers.P), TestKeys.Number(key.Numbers.Q), new(top)).Take(501);
+        RowJob job = RowJob.Of(results.Select(x => (BigInteger.ModPow(x, 65537, key.PublicKey.Modulus), x)), length: 256, count: 60_000);
+        Backend.ApplyPrivate(key.Numbers, job, default);
+        job.AssertAllRight();
+    }
 
     [Theory, InlineData(1024), InlineData(2048), InlineData(3073), InlineData(4096), InlineData(8192)]
     public void BatchesEndAtEitherSideOfAChunk(int bits)
