@@ -40,10 +40,13 @@ internal sealed partial class Input
             Path!, (ref entry) => unitOf(System.IO.Path.GetExtension(entry.FileName)) is int unit ? entry.Length / unit + 2 : 1, options).Sum();
     }
 
-    public Stream Open()
+    public Stream Open() => Open(Path);
+
+    /// <summary>Opens a file, or standard input for null. Unbuffered, so that no copy of a key or a plaintext stays behind.</summary>
+    public static Stream Open(string? path)
     {
-        if (Path is not null)
-            return new FileStream(Path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
+        if (path is not null)
+            return new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
 
         if (OperatingSystem.IsLinux() && StandardInputWasClosed())
             throw new CliException("standard input is closed", "name a file to read");

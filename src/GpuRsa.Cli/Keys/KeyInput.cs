@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Files;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Keys;
@@ -43,7 +44,7 @@ internal static class KeyInput
         byte[] buffer = new byte[RsaKeyFile.MaxLength + 1];
         try
         {
-            using Stream stream = path == "-" ? Console.OpenStandardInput() : new FileStream(path, FileMode.Open, FileAccess.Read, FileShare.Read, bufferSize: 0);
+            using Stream stream = Input.Open(path == "-" ? null : path);
             return parse(buffer.AsSpan(0, stream.ReadAtLeast(buffer, buffer.Length, throwOnEndOfStream: false)));
         }
         catch (RsaKeyException error)

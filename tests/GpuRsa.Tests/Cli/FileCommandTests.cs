@@ -157,8 +157,11 @@ public sealed class FileCommandTests : KeyedSandbox
         Assert.Equal(Count, Box.Files("tree").Length);
     }
 
-    [Fact]
-    public void AClosedStandardInputIsRefused() => Shell("$0 decrypt -i key.pem <&-").Fails("standard input is closed");
+    [Theory]
+    [InlineData("decrypt -i key.pem")]
+    [InlineData("decrypt -i - key.pem")]
+    [InlineData("key")]
+    public void AClosedStandardInputIsRefused(string arguments) => Shell($"$0 {arguments} <&-").Fails("standard input is closed");
 
     [Fact]
     public void CompareGivesALineForEachBackEnd()
