@@ -30,7 +30,7 @@ public sealed partial class RsaPrivateKey
         ArgumentOutOfRangeException.ThrowIfGreaterThan(count, MostKeysAtOnce);
         using RsaEngine? own = engine is null ? RsaEngine.CreateMulticore() : null;
         engine ??= own!;
-        if ((bits + 7) / 8 < 256 && !engine.Options.AllowWeakKeys)
+        if (RsaPublicKey.IsWeakSize(bits) && !engine.Options.AllowWeakKeys)
             throw new CryptographicException($"A {bits}-bit key would be too weak. Use 2048 bits or more, or pass an engine made with RsaEngineOptions.AllowWeakKeys.");
         using Lifetime.Lease lease = engine.Lifetime.Enter();
         return KeyGenerator.GenerateVarTime(bits, count, engine.Backend, cancellationToken);

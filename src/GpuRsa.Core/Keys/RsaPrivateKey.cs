@@ -41,7 +41,7 @@ public sealed partial class RsaPrivateKey : IDisposable
     public static RsaPrivateKey FromParameters(RSAParameters parameters)
     {
         RsaPublicKey publicKey = RsaPublicKey.FromParameters(parameters);
-        if ((parameters.D ?? parameters.P ?? parameters.Q) is null)
+        if (!parameters.IsPrivate())
             throw new RsaKeyException(RsaKeyProblem.NotPrivate, "This is a public key, and a private key is needed.");
         RSAParameters secrets = KeyAlgebra.CheckPrivateVarTime(publicKey.Modulus, publicKey.Exponent, parameters, out int primeBits);
         PrivateNumbers numbers = new(publicKey, secrets, primeBits);

@@ -10,6 +10,7 @@ namespace GpuRsa;
 public sealed class RsaPublicKey
 {
     private readonly byte[] _modulus, _exponent;
+    private byte[]? _sshHash;
 
     private RsaPublicKey(BigInteger modulus, BigInteger exponent)
     {
@@ -31,18 +32,20 @@ public sealed class RsaPublicKey
     public int BlockSize => _modulus.Length;
 
     /// <summary>The SHA-256 fingerprint that <c>ssh-keygen -l</c> prints. It is the same whatever form the key came in.</summary>
-    public string Fingerprint => "SHA256:" + Convert.ToBase64String(SHA256.HashData(ToSshWire())).TrimEnd('=');
+    public string Fingerprint => "SHA256:" + Convert.ToBase64String(SshHash).TrimEnd('=');
 
     /// <summary>Whether the modulus is under 256 bytes, so that encrypting or signing with it takes an opt-in.</summary>
-    public bool IsWeak => BlockSize < 256;
+    public bool IsWeak => IsWeakSize(KeySize);
 
     /// <summary>Big-endian, with no leading zero; so is <see cref="ExponentBytes"/>.</summary>
     internal ReadOnlySpan<byte> ModulusBytes => _modulus;
 
     internal ReadOnlySpan<byte> ExponentBytes => _exponent;
 
-    /// <summary>The key as SSH sends it.</summary>
-    internal byte[] ToSshWire() => SshWire.EncodePublicKey(_modulus, _exponent);
+    /// <summary>The hash of the key as SSH sends it, by which the fingerprint and both file formats name it.</summary>
+    internal ReadOnlySpan<byte> SshHash => _sshHash ??= SHA256.HashData(SshWire.EncodePublicKey(_modulus, _exponent));
+
+    internal static bool IsWeakSize(int bits) => (bits + 7) / 8 < 256;
 
     /// <summary>Reads and validates a public key, a certificate's key or a private key's public half, finding the form from the content.</summary>
     /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{byte}, ReadOnlySpan{char})"/>

@@ -15,7 +15,7 @@ internal sealed record Stanza(string Arguments, ReadOnlyMemory<byte> Body)
 
     public static Stanza For(WrappedKey wrapped) => new(ArgumentsFor(wrapped.Recipient), wrapped.Block);
 
-    public static string ArgumentsFor(RsaPublicKey key) => $"{RsaKind} {CanonicalBase64.EncodeUnpadded(Header.NameOf(key).AsSpan(0, 4))}";
+    public static string ArgumentsFor(RsaPublicKey key) => $"{RsaKind} {CanonicalBase64.EncodeUnpadded(key.SshHash[..4])}";
 
     public void AppendTo(StringBuilder header)
     {

@@ -14,7 +14,7 @@ internal sealed class BlocksHeader : Header
 
     private readonly byte[] _name, _wrapped;
 
-    public BlocksHeader(Scheme scheme, WrappedKey wrapped) => (Scheme, _name, _wrapped) = (scheme, NameOf(wrapped.Recipient), wrapped.Block.ToArray());
+    public BlocksHeader(Scheme scheme, WrappedKey wrapped) => (Scheme, _name, _wrapped) = (scheme, wrapped.Recipient.SshHash.ToArray(), wrapped.Block.ToArray());
 
     public BlocksHeader(Scheme scheme, BufferedInput input)
     {
@@ -35,7 +35,7 @@ internal sealed class BlocksHeader : Header
 
     protected override string Audience => $"to SHA256:{CanonicalBase64.EncodeUnpadded(_name)}";
 
-    public override byte[]? Find(RsaPublicKey key) => NameOf(key).AsSpan().SequenceEqual(_name) ? _wrapped : null;
+    public override byte[]? Find(RsaPublicKey key) => key.SshHash.SequenceEqual(_name) ? _wrapped : null;
 
     public override void Decrypt(RsaEngine engine, RsaPrivateKey key, ReadOnlySpan<byte> fileKey, Transfer transfer)
     {

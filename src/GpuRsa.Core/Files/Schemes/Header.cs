@@ -1,4 +1,3 @@
-using System.Security.Cryptography;
 using GpuRsa.Files.Streams;
 
 namespace GpuRsa.Files.Schemes;
@@ -10,9 +9,6 @@ internal abstract class Header
 
     /// <summary>Whom the file is for, as a clause that follows "it is encrypted".</summary>
     protected abstract string Audience { get; }
-
-    /// <summary>The hash by which both formats name a key.</summary>
-    public static byte[] NameOf(RsaPublicKey key) => SHA256.HashData(key.ToSshWire());
 
     /// <summary>The file key as it is wrapped for <paramref name="key"/>, or null if the header does not name that key.</summary>
     public abstract byte[]? Find(RsaPublicKey key);

@@ -8,6 +8,8 @@ internal static class KeyNumbers
     /// <summary>A big-endian number without its leading zeros.</summary>
     public static ReadOnlySpan<byte> Digits(this byte[]? number) => ((ReadOnlySpan<byte>)number).TrimStart((byte)0);
 
+    public static bool IsPrivate(this RSAParameters key) => (key.D ?? key.P ?? key.Q) is not null;
+
     /// <summary>In the order of PKCS #1.</summary>
     public static byte[]?[] Secrets(this RSAParameters key) => [key.D, key.P, key.Q, key.DP, key.DQ, key.InverseQ];
 

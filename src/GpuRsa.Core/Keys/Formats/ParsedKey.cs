@@ -7,7 +7,7 @@ namespace GpuRsa.Keys.Formats;
 /// <param name="Form">The form's name, for people.</param>
 internal readonly record struct ParsedKey(RSAParameters Numbers, string Form) : IDisposable
 {
-    public bool IsPrivate => (Numbers.D ?? Numbers.P ?? Numbers.Q) is not null;
+    public bool IsPrivate => Numbers.IsPrivate();
 
     public bool HasSamePublicHalf(ParsedKey other) =>
         Numbers.Modulus.Digits().SequenceEqual(other.Numbers.Modulus.Digits())
