@@ -1,5 +1,4 @@
 using System.Diagnostics;
-using System.Security.Cryptography;
 
 namespace GpuRsa.Benchmarks.Engine;
 
@@ -28,8 +27,7 @@ internal sealed class Callers(Func<int, Task<byte[]>> request, byte[][] answers)
         for (TimeSpan sent = clock.Elapsed; sent < end; index++)
         {
             byte[] answer = await request(index % answers.Length);
-            if (!answer.AsSpan().SequenceEqual(answers[index % answers.Length]))
-                throw new CryptographicException("An answer was wrong.");
+            Correctness.Check(answer.AsSpan().SequenceEqual(answers[index % answers.Length]));
             TimeSpan now = clock.Elapsed;
             if (now >= start && now < end)
                 waits.Add((float)(now - sent).TotalMilliseconds);

@@ -1,6 +1,5 @@
 using System.CommandLine;
 using System.Diagnostics;
-using System.Security.Cryptography;
 using GpuRsa.Benchmarks.Suites.Measuring;
 
 namespace GpuRsa.Benchmarks.Engine;
@@ -64,6 +63,7 @@ internal static class HybridCommand
         long start = Stopwatch.GetTimestamp();
         workload.Run();
         double seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
-        return workload.IsRight() ? seconds : throw new CryptographicException("A result was wrong.");
+        Correctness.Check(workload.IsRight());
+        return seconds;
     }
 }

@@ -45,19 +45,19 @@ internal static class PaddingCommand
             engine.ApplyPublic(key.PublicKey, source, destination, succeeded);
             return destination;
         });
-        Check(source.SequenceEqual(destination));
+        Correctness.Check(source.SequenceEqual(destination));
 
         foreach ((string name, EncryptionPadding padding) in (ReadOnlySpan<(string, EncryptionPadding)>)
             [("OAEP-SHA-256", RSAEncryptionPadding.OaepSHA256), ("OAEP-SHA-1", RSAEncryptionPadding.OaepSHA1), ("PKCS #1 v1.5", EncryptionPadding.Pkcs1ImplicitRejection)])
         {
             using RsaBatch ciphertexts = Time($"{name} encrypt", count, () => engine.Encrypt(key.PublicKey, messages, padding));
             using RsaBatch plaintexts = Time($"{name} decrypt", count, () => engine.Decrypt(key, ciphertexts, padding));
-            Check(Enumerable.Range(0, count).All(i => plaintexts[i].SequenceEqual(messages[i])));
+            Correctness.Check(Enumerable.Range(0, count).All(i => plaintexts[i].SequenceEqual(messages[i])));
         }
         foreach (RSASignaturePadding padding in (RSASignaturePadding[])[RSASignaturePadding.Pss, RSASignaturePadding.Pkcs1])
         {
             using RsaBatch signatures = Time($"{padding} SHA-256 sign", count, () => engine.SignData(key, messages, HashAlgorithmName.SHA256, padding));
-            Check(!Time($"{padding} SHA-256 verify", count, () => engine.VerifyData(key.PublicKey, messages, signatures, HashAlgorithmName.SHA256, padding)).Contains(false));
+            Correctness.Check(!Time($"{padding} SHA-256 verify", count, () => engine.VerifyData(key.PublicKey, messages, signatures, HashAlgorithmName.SHA256, padding)).Contains(false));
         }
 
         using RsaBatch blocks = engine.SignData(key, RsaBatch.From(known.Messages), HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
@@ -78,12 +78,6 @@ internal static class PaddingCommand
         }
         Console.WriteLine($"{name,-40}{best / count * 1e6,8:F3} µs{count / best / 1e6,8:F2} M a second{items / total.Elapsed.TotalSeconds / 1e6,8:F2} M a second");
         return result;
-    }
-
-    private static void Check(bool isRight)
-    {
-        if (!isRight)
-            throw new CryptographicException("A result was wrong.");
     }
 
     /// <summary>Hands each row back as it came, so that what one call encodes the next can decode.</summary>

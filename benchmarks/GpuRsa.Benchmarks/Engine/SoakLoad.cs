@@ -35,19 +35,13 @@ internal sealed class SoakLoad(RsaEngine engine, int largestBatch) : IDisposable
 
     public void Dispose() => Array.ForEach(_keys, key => key.Dispose());
 
-    private static void Check(bool isRight)
-    {
-        if (!isRight)
-            throw new CryptographicException("A result was wrong.");
-    }
-
     private void SingleRequests()
     {
         KnownAnswers known = _keys[0];
         int count = Random.Shared.Next(1, KnownAnswers.Count);
         byte[][] answers = Task.WhenAll(Enumerable.Range(0, count).Select(i => i % 2 == 0 ? known.SignAsync(engine, i) : known.DecryptAsync(engine, i)))
             .GetAwaiter().GetResult();
-        Check(Enumerable.Range(0, count).All(i => answers[i].SequenceEqual((i % 2 == 0 ? known.Signatures : known.Messages)[i])));
+        Correctness.Check(Enumerable.Range(0, count).All(i => answers[i].SequenceEqual((i % 2 == 0 ? known.Signatures : known.Messages)[i])));
         Interlocked.Add(ref _private, count);
     }
 
@@ -62,7 +56,7 @@ internal sealed class SoakLoad(RsaEngine engine, int largestBatch) : IDisposable
 
         RsaBatch Batch(byte[][] items) => RsaBatch.From(Enumerable.Range(start, count).Select(i => items[i % items.Length]));
         void Compare(RsaBatch results, byte[][] items) =>
-            Check(Enumerable.Range(0, count).All(i => results.Succeeded(i) && results[i].SequenceEqual(items[(start + i) % items.Length])));
+            Correctness.Check(Enumerable.Range(0, count).All(i => results.Succeeded(i) && results[i].SequenceEqual(items[(start + i) % items.Length])));
         try
         {
             using RsaBatch messages = Batch(known.Messages);
@@ -70,7 +64,7 @@ internal sealed class SoakLoad(RsaEngine engine, int largestBatch) : IDisposable
             Compare(signatures, known.Signatures);
             Interlocked.Add(ref _private, count);
 
-            Check(!engine.VerifyData(key.PublicKey, messages, signatures, Sha256, RSASignaturePadding.Pkcs1, cancellation.Token).Contains(false));
+            Correctness.Check(!engine.VerifyData(key.PublicKey, messages, signatures, Sha256, RSASignaturePadding.Pkcs1, cancellation.Token).Contains(false));
             using RsaBatch ciphertexts = engine.Encrypt(key.PublicKey, messages, RSAEncryptionPadding.OaepSHA256, cancellation.Token);
             Interlocked.Add(ref _public, 2 * count);
 

@@ -54,7 +54,7 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         {
             using RsaBatch plaintexts = by.Decrypt(key, items, Oaep);
             for (int i = 0; i < items.Count; i++)
-                Race.Check(plaintexts[i].SequenceEqual(messages[i]));
+                Correctness.Check(plaintexts[i].SequenceEqual(messages[i]));
         });
         bool Decrypt(RSA rsa, int i, Span<byte> output) => output[..rsa.Decrypt(ciphertexts[i], output, Oaep)].SequenceEqual(messages[i]);
         bool Verify(RSA rsa, int i, Span<byte> output) => rsa.VerifyData(messages[i], signatures[i], Sha256, Pss);
@@ -71,7 +71,7 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
 
         race.Best($"RSA-{bits} encrypt", 3, new(batch, () => engine.Encrypt(key.PublicKey, messages, Oaep).Dispose()),
             platform.Doing(batch, (rsa, i, output) => rsa.Encrypt(messages[i], output, Oaep) == output.Length));
-        race.Best($"RSA-{bits} verify", 3, new(batch, () => Race.Check(!engine.VerifyData(key.PublicKey, messages, signatures, Sha256, Pss).Contains(false))),
+        race.Best($"RSA-{bits} verify", 3, new(batch, () => Correctness.Check(!engine.VerifyData(key.PublicKey, messages, signatures, Sha256, Pss).Contains(false))),
             platform.Doing(batch, Verify));
         using RsaEngine sequential = RsaEngine.CreateSequential();
         race.Best($"RSA-{bits} decrypt, over sequential", 0.85 * threads, Decrypting(engine, ciphertexts), Decrypting(sequential, ciphertexts));
@@ -84,7 +84,7 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         BigInteger[] Numbers() => [.. Enumerable.Range(0, count).Select(_ => RandomOdd(bits))];
         BigInteger[] bases = Numbers(), exponents = Numbers(), moduli = Numbers(), powers = [];
         race.Best($"ModPow, {bits} bits, over BigInteger", 20, new(count, () => powers = engine.ModPow(bases, exponents, moduli)),
-            new(threads, () => Parallel.For(0, threads, i => Race.Check(BigInteger.ModPow(bases[i], exponents[i], moduli[i]) == powers[i]))));
+            new(threads, () => Parallel.For(0, threads, i => Correctness.Check(BigInteger.ModPow(bases[i], exponents[i], moduli[i]) == powers[i]))));
     }
 
     private void Generation()
@@ -93,7 +93,7 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         static void OnPlatform(int _)
         {
             using RSA rsa = RSA.Create(Bits);
-            Race.Check(rsa.ExportParameters(includePrivateParameters: false).Modulus?.Length == Bits / 8); // It generates on first use.
+            Correctness.Check(rsa.ExportParameters(includePrivateParameters: false).Modulus?.Length == Bits / 8); // It generates on first use.
         }
 
         using RsaEngine sequential = RsaEngine.CreateSequential();

@@ -21,7 +21,7 @@ internal sealed class PlatformRsa(RsaPrivateKey key, int threads) : IDisposable
         {
             Span<byte> output = stackalloc byte[key.PublicKey.BlockSize];
             for (int item; (item = Interlocked.Increment(ref next) - 1) < items;)
-                Race.Check(work(_copies[thread], item, output));
+                Correctness.Check(work(_copies[thread], item, output));
         });
     });
 

@@ -1,5 +1,4 @@
 using System.Diagnostics;
-using System.Security.Cryptography;
 
 namespace GpuRsa.Benchmarks.Peers;
 
@@ -11,12 +10,6 @@ internal sealed class Race(string only, double seconds)
     private const int MinTurns = 3;
 
     public static void PrintHeading() => Console.WriteLine($"{"Operations a second",-52}{"GpuRsa",12}{"Peer",12}{"Ratio",8}{"Target",8}");
-
-    public static void Check(bool isRight)
-    {
-        if (!isRight)
-            throw new CryptographicException("A result was wrong.");
-    }
 
     public bool Wants(string name) => name.Contains(only, StringComparison.OrdinalIgnoreCase);
 

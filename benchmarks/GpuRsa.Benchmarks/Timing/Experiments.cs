@@ -1,7 +1,6 @@
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Benchmarks.Engine;
-using GpuRsa.Benchmarks.Peers;
 using GpuRsa.Generation;
 using GpuRsa.Keys;
 
@@ -74,7 +73,7 @@ internal sealed class Experiments(RsaEngine engine, int bits, int batch, bool ty
             {
                 pools.Draw(isFixed);
                 yield return () => call(pools.Rows);
-                Race.Check(!_succeeded.Contains(false));
+                Correctness.Check(!_succeeded.Contains(false));
             }
         }
     }
@@ -103,7 +102,7 @@ internal sealed class Experiments(RsaEngine engine, int bits, int batch, bool ty
                     leak(key);
                     engine.ApplyPrivate(key, pools.Rows, _results, _succeeded);
                 };
-                Race.Check(!_succeeded.Contains(false));
+                Correctness.Check(!_succeeded.Contains(false));
             }
             Array.ForEach(keys, key => key.Dispose());
         }
@@ -161,7 +160,7 @@ internal sealed class Experiments(RsaEngine engine, int bits, int batch, bool ty
             for (int i = 0; i < classes.Length; i++)
             {
                 using RsaBatch plaintext = plaintexts[i];
-                Race.Check(!classes[i] || plaintext[0].Length == MessageLength);
+                Correctness.Check(!classes[i] || plaintext[0].Length == MessageLength);
             }
         }
     }
