@@ -14,6 +14,7 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
     private const int CachedKeys = 64, ArenaBlockSize = 256 << 10;
     private readonly KeyTableCache<PublicTables> _publicTables = new(CachedKeys);
     private readonly KeyTableCache<PrivateTables> _privateTables = new(CachedKeys);
+    private readonly CpuBackend? _forHalf = kind.ForHalf is { } half ? new(threads: 1, half) : null;
     private readonly ConcurrentQueue<Arena> _idleArenas = new();
 
     public CpuBackend(int threads) : this(threads, LaneKind.Fastest) { }
@@ -26,13 +27,32 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
     public Lifetime.Lease GetTables(PrivateNumbers key, out PrivateTables tables) =>
         _privateTables.Get(key, _ => WithArena(work => new PrivateTables(key, kind, work)), out tables);
 
-    public override void ApplyPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation)
+    public override void ApplyPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation) =>
+        For(job, Digits.Lanes).RunPublic(key, job, cancellation);
+
+    public override void ApplyPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation) =>
+        For(job, PrivateOperation.RowsInPass).RunPrivate(key, job, cancellation);
+
+    public override void ModPow(PowerShape shape, IRowJob job, CancellationToken cancellation) =>
+        For(job, Digits.Lanes).RunPower(shape, job, cancellation);
+
+    public override void Dispose()
+    {
+        _publicTables.Dispose();
+        _privateTables.Dispose();
+        _idleArenas.Clear();
+        _forHalf?.Dispose();
+    }
+
+    private CpuBackend For(IRowJob job, int rowsInPass) => _forHalf is not null && job.Count <= rowsInPass / 2 ? _forHalf : this;
+
+    private void RunPublic(RsaPublicKey key, IRowJob job, CancellationToken cancellation)
     {
         using Lifetime.Lease lease = _publicTables.Get(key, _ => WithArena(work => new PublicTables(key, kind, work)), out PublicTables tables);
         Run(job, new(key.BlockSize, key.BlockSize, 2 * Digits.Lanes, arena => new PublicOperation(key, tables, kind, arena)), cancellation);
     }
 
-    public override void ApplyPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation)
+    private void RunPrivate(PrivateNumbers key, IRowJob job, CancellationToken cancellation)
     {
         using Lifetime.Lease lease = GetTables(key, out PrivateTables tables);
         int length = key.PublicKey.BlockSize;
@@ -51,15 +71,8 @@ internal sealed class CpuBackend(int threads, LaneKind kind) : RsaBackend
         Run(job, plan, cancellation);
     }
 
-    public override void ModPow(PowerShape shape, IRowJob job, CancellationToken cancellation) =>
+    private void RunPower(PowerShape shape, IRowJob job, CancellationToken cancellation) =>
         Run(job, new(shape.InputLength, shape.ModulusLength, Digits.Lanes, arena => new PowerOperation(shape, kind, arena)), cancellation);
-
-    public override void Dispose()
-    {
-        _publicTables.Dispose();
-        _privateTables.Dispose();
-        _idleArenas.Clear();
-    }
 
     private static void Work(IRowJob job, Plan plan, SliceQueue slices, Arena arena, CancellationToken cancellation)
     {

@@ -1,6 +1,7 @@
 using System.Numerics;
 using System.Runtime.Intrinsics.X86;
 using GpuRsa.Arithmetic.Lanes;
+using GpuRsa.Arithmetic.Lanes.Tiled;
 
 namespace GpuRsa.Tests.Arithmetic;
 
@@ -14,8 +15,6 @@ public sealed unsafe class ColumnTests
     public void AColumnHoldsWhatItClaims()
     {
         Strain<ScalarColumns, long, ScalarColumns.Constants>();
-        if (LaneKind.Supported.Count > 1)
-            Strain<SplitColumns<NarrowDoubles>, SplitColumns<NarrowDoubles>.Limb, SplitColumns<NarrowDoubles>.Constants>();
         if (Avx512DQ.IsSupported)
             Strain<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>();
     }
@@ -37,8 +36,8 @@ public sealed unsafe class ColumnTests
         where TColumns : struct, IColumns<TLimb, TConstants> where TLimb : unmanaged where TConstants : unmanaged
     {
         int tile = TColumns.Tile;
-        long half = 1L << (bits - 1), lowHalf = 1L << ((bits - 1) / 2);
-        long Large() => half - lowHalf - 1 - 2 * random.Next(8); // Odd, and nearly the largest in each of its halves too.
+        long half = 1L << (bits - 1);
+        long Large() => half - 1 - 2 * random.Next(8);
         long* digits = arena.Take<long>(Digits.Lanes);
         Span<long> lanes = new(digits, Digits.Lanes);
 
@@ -51,7 +50,7 @@ public sealed unsafe class ColumnTests
         for (int i = 0, sign = random.Next(2) * 2 - 1; i < 3 * tile; i++)
         {
             lanes.Fill(x + i == modulus ? lowest : i < tile ? sign * Large() : Large());
-            x[i] = TColumns.ToLimb(digits, constants);
+            x[i] = TColumns.ToLimb(digits);
         }
 
         TColumns columns = default;
@@ -68,7 +67,7 @@ public sealed unsafe class ColumnTests
             BigInteger value = 0;
             while (--count >= 0)
             {
-                TColumns.ToDigits(limbs + count, digits, constants);
+                TColumns.ToDigits(limbs + count, digits);
                 value = (value << bits) + *digits;
             }
             return value;
@@ -77,6 +76,6 @@ public sealed unsafe class ColumnTests
         BigInteger expected = times * Value(x, tile) * Value(y, tile) + Value(quotient, tile) * Value(modulus, tile);
         Assert.True(expected == Value(result, 3 * tile) << tile * bits, $"{typeof(TColumns).Name}: {times} tiles of {bits}-bit limbs");
         for (int i = 0; i < tile; i++)
-            Assert.InRange(BigInteger.Abs(Value(quotient + i, 1)), 0, half + 2 * lowHalf);
+            Assert.InRange(BigInteger.Abs(Value(quotient + i, 1)), 0, half);
     }
 }

@@ -1,16 +1,17 @@
 using System.Numerics;
 using CsCheck;
 using GpuRsa.Arithmetic.Lanes;
+using GpuRsa.Arithmetic.Lanes.Toom;
 
 namespace GpuRsa.Tests.Arithmetic;
 
-/// <summary>Every kind of arithmetic that this processor has, against BigInteger, wherever its count of limbs is about to grow.</summary>
+/// <summary>Every kind of arithmetic that this processor has, against BigInteger, wherever its count of digits is about to grow.</summary>
 public sealed unsafe class MultiplierTests
 {
     public static TheoryData<string> Kinds => [.. LaneKind.Supported.Select(kind => kind.Name)];
 
     /// <summary>Digits as large as balanced ones can be drive the column sums to their bounds, as random ones never do.</summary>
-    private enum Pattern { Highest, Lowest, HighestHalves, LowestHalves, Alternating, Random }
+    private enum Pattern { Highest, Lowest, HighestParts, LowestParts, Alternating, Random }
 
     [Theory, MemberData(nameof(Kinds))]
     public void AProductIsCongruentInRangeAndBalanced(string name)
@@ -33,30 +34,32 @@ public sealed unsafe class MultiplierTests
         for (int bits = 1; bits <= 16384; arena.Dispose())
         {
             Multiplier multiplier = kind.Create(bits, arena);
-            int longest = multiplier.LimbCount * multiplier.LimbBits - 2, count = multiplier.LimbCount;
+            int longest = multiplier.DigitCount * multiplier.DigitBits - Multiplier.SpareBits, count = multiplier.DigitCount;
             bits = longest + 1;
-            // Every count up to the primes of RSA-8192; past that, each at which the limbs must narrow, and the last.
-            Multiplier next = kind.Create(bits, arena);
-            if (next.LimbCount > count && longest <= 4200 || next.LimbBits < multiplier.LimbBits && count % 10 == 0 || bits > 16384)
+            // Every count up to the primes of RSA-8192; past that, each at which the digits must narrow, and the last.
+            if (bits > 16384)
+                yield return longest;
+            else if (kind.Create(bits, arena) is var next && (next.DigitCount > count && longest <= 4200 || next.DigitBits < multiplier.DigitBits && count % 10 == 0))
                 yield return longest;
         }
     }
 
     private static void Check(Multiplier multiplier, Arena arena, int bits, Pattern[][] lanes, Random random, bool square)
     {
-        (int count, int width) = (multiplier.LimbCount, multiplier.LimbBits);
+        (int count, int width) = (multiplier.DigitCount, multiplier.DigitBits);
         Digits a = new(arena, count, width), b = square ? a : new(arena, count, width), n = new(arena, count, width), product = new(arena, count, width);
         for (int lane = 0; lane < Digits.Lanes; lane++)
         {
             // Even lanes have one pattern throughout, so that all of a column's products share a sign.
             Pattern Of(int number) => lanes[lane][lane % 2 == 0 ? 0 : number];
-            Fill(n, lane, Of(2), top: (1L << (width - 2)) - 1, random);
+            Fill(n, lane, Of(2), top: (1L << (width - Multiplier.SpareBits)) - 1, random);
             *Digit(n, lane, 0) += *Digit(n, lane, 0) % 2 == 0 ? *Digit(n, lane, 0) > 0 ? -1 : 1 : 0;
-            Fill(a, lane, Of(0), top: (1L << (width - 2)) - 2, random);
-            Fill(b, lane, Of(square ? 0 : 1), top: (lanes[lane][3] < Pattern.HighestHalves ? 1 : -1) * ((1L << (width - 2)) - 2), random);
+            Fill(a, lane, Of(0), top: (1L << (width - Multiplier.SpareBits)) - 2, random);
+            Fill(b, lane, Of(square ? 0 : 1), top: (lanes[lane][3] < Pattern.HighestParts ? 1 : -1) * ((1L << (width - Multiplier.SpareBits)) - 2), random);
         }
         void* x = multiplier.NewNumber(), y = square ? x : multiplier.NewNumber();
-        multiplier.SetModuli(n, Digits.Lanes);
+        multiplier.Use(multiplier.NewModuli(arena), Digits.Lanes);
+        multiplier.SetModuli(n);
         multiplier.Import(x, a);
         multiplier.Import(y, b);
         multiplier.Multiply(x, x, y);
@@ -68,26 +71,39 @@ public sealed unsafe class MultiplierTests
             Assert.True((((result << count * width) - Value(a, lane) * Value(b, lane)) % modulus).IsZero, $"{bits} bits, lane {lane}: not congruent");
             Assert.True(BigInteger.Abs(result) < modulus, $"{bits} bits, lane {lane}: out of range");
             for (int i = 0; i < count; i++)
-                Assert.InRange(Math.Abs(*Digit(product, lane, i)), 0, (1L << (width - 1)) + (1L << (width / 2)));
+                Assert.InRange(Math.Abs(*Digit(product, lane, i)), 0, 1L << (width - 1));
         }
     }
 
     private static void Fill(Digits number, int lane, Pattern pattern, long top, Random random)
     {
-        long half = 1L << (number.Bits - 1), halves = half - (1L << ((number.Bits + 1) / 2)) + (1L << ((number.Bits - 1) / 2)) - 1;
+        long half = 1L << (number.Bits - 1);
         for (int i = 0; i < number.Count - 1; i++)
         {
             *Digit(number, lane, i) = pattern switch
             {
                 Pattern.Highest => half - 1,
                 Pattern.Lowest => -half,
-                Pattern.HighestHalves => halves,
-                Pattern.LowestHalves => -halves,
-                Pattern.Alternating => i % 2 == 0 ? halves : -halves,
+                Pattern.HighestParts => Parts(number.Bits, i),
+                Pattern.LowestParts => -Parts(number.Bits, i),
+                Pattern.Alternating => i % 2 == 0 ? half - 1 : -half,
                 _ => random.NextInt64(-half, half),
             };
         }
         *Digit(number, lane, number.Count - 1) = top;
+    }
+
+    // A digit of the number in which each of Toom's small digits is as high as it can be.
+    private static long Parts(int bits, int index)
+    {
+        Radix radix = bits == Radix.Wide.DigitBits ? Radix.Wide : Radix.Narrow;
+        BigInteger low = (1 << (radix.LowBits - 1)) - 1, top = (1 << (radix.TopBits - 1)) - 1, four = 0;
+        for (int limb = 0; limb < 4; limb++)
+            four = (four << radix.LimbBits) + low + (low << radix.LowBits) + (top << 2 * radix.LowBits);
+        long digit = 0;
+        for (int i = 0; i <= index % 5; i++, four = (four - digit) >> bits)
+            digit = (long)(four & long.MaxValue) << -bits >> -bits;
+        return digit;
     }
 
     private static long* Digit(Digits number, int lane, int index) => (long*)(number.Start + index) + lane;

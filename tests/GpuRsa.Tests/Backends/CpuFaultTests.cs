@@ -99,13 +99,17 @@ public sealed class CpuFaultTests : IDisposable
         return job;
     }
 
-    private sealed unsafe class FaultyMultiplier(Multiplier sound, Arena arena, Action<Digits> meddle) : Multiplier(sound.LimbCount, sound.LimbBits)
+    private sealed unsafe class FaultyMultiplier(Multiplier sound, Arena arena, Action<Digits> meddle) : Multiplier(sound.DigitCount, sound.DigitBits)
     {
-        private readonly Digits _digits = new(arena, sound.LimbCount, sound.LimbBits);
+        private readonly Digits _digits = new(arena, sound.DigitCount, sound.DigitBits);
 
         public override void* NewNumber() => sound.NewNumber();
 
-        public override void SetModuli(Digits moduli, int lanes) => sound.SetModuli(moduli, lanes);
+        public override void* NewModuli(Arena arena) => sound.NewModuli(arena);
+
+        public override void Use(void* moduli, int lanes) => sound.Use(moduli, lanes);
+
+        public override void SetModuli(Digits values) => sound.SetModuli(values);
 
         public override void Import(void* number, Digits digits) => sound.Import(number, digits);
 

@@ -13,11 +13,13 @@ public sealed class CpuWipingTests : IDisposable
     private readonly RsaPrivateKey _key = Shape.Create();
     private readonly CpuBackend _backend;
 
-    public CpuWipingTests() => _backend = new(threads: 2, new("watched", (bits, arena) =>
+    public CpuWipingTests() => _backend = new(threads: 2, Watched);
+
+    private LaneKind Watched => new("watched", (bits, arena) =>
     {
         _arenas.Add(arena);
         return LaneKind.Fastest.Create(bits, arena);
-    }));
+    });
 
     private IEnumerable<byte[]> WorkingMemory => _arenas.Distinct().SelectMany(arena => arena.Blocks.ToArray());
 
@@ -55,6 +57,16 @@ public sealed class CpuWipingTests : IDisposable
             Assert.False(IsWiped(memory));
         }
         Assert.True(IsWiped(memory));
+    }
+
+    [Theory, InlineData(1, true), InlineData(2, true), InlineData(3, false)]
+    public void HalfAPassTakesTheKindMadeForItAndIsWipedToo(int rows, bool isHalf)
+    {
+        using CpuBackend backend = new(threads: 2, LaneKind.Scalar with { ForHalf = Watched });
+        RowJob job = Shape.PrivateJob(rows);
+        backend.ApplyPrivate(_key.Numbers, job, default);
+        job.AssertAllRight();
+        Assert.Equal((isHalf, true), (!_arenas.IsEmpty, IsWiped(WorkingMemory)));
     }
 
     [Fact]

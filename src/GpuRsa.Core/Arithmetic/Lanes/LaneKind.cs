@@ -1,5 +1,7 @@
 using System.Runtime.Intrinsics.Arm;
 using System.Runtime.Intrinsics.X86;
+using GpuRsa.Arithmetic.Lanes.Tiled;
+using GpuRsa.Arithmetic.Lanes.Toom;
 
 namespace GpuRsa.Arithmetic.Lanes;
 
@@ -15,23 +17,23 @@ internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create
 
     public static LaneKind Fastest => Supported[0];
 
+    /// <summary>Another that is quicker when only half the lanes have work.</summary>
+    public LaneKind? ForHalf { get; init; }
+
     private static bool IsAmd => X86Base.CpuId(0, 0).Ebx == BitConverter.ToInt32("Auth"u8);
 
     private static IEnumerable<LaneKind> Vectors()
     {
+        LaneKind narrow = new(AdvSimd.IsSupported ? "NEON" : "AVX2", ToomMultiplier<NarrowDoubles>.Create);
         if (Avx512DQ.IsSupported)
         {
-            // The twin form needs a fast 64-bit multiply, which AMD's cores have. On a Sapphire Rapids it ran at half the split form's speed.
-            LaneKind twin = new("AVX-512DQ", TiledMultiplier<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>.Create), split = Split<WideDoubles>("AVX-512F");
-            yield return IsAmd ? twin : split;
-            yield return IsAmd ? split : twin;
+            // The twin form needs a fast 64-bit multiply, which AMD's cores have and Intel's lack.
+            LaneKind twin = new("AVX-512DQ", TiledMultiplier<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>.Create);
+            LaneKind wide = new("AVX-512F", ToomMultiplier<WideDoubles>.Create) { ForHalf = narrow };
+            yield return IsAmd ? twin : wide;
+            yield return IsAmd ? wide : twin;
         }
-        if (Fma.IsSupported)
-            yield return Split<NarrowDoubles>("AVX2");
-        if (AdvSimd.Arm64.IsSupported)
-            yield return Split<NarrowDoubles>("NEON");
+        if (Fma.IsSupported || AdvSimd.Arm64.IsSupported)
+            yield return narrow;
     }
-
-    private static LaneKind Split<T>(string name) where T : unmanaged, IDoubles<T> =>
-        new(name, TiledMultiplier<SplitColumns<T>, SplitColumns<T>.Limb, SplitColumns<T>.Constants>.Create);
 }

@@ -1,7 +1,7 @@
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>
-/// Modular arithmetic on eight numbers at once, for one thread. An operand is at most R/4 in size, as is any number
+/// Modular arithmetic on eight numbers at once, for one thread. An operand is at most R/8 in size, as is any number
 /// no longer than the longest modulus. A result replaces it, plain and fully reduced.
 /// May leak: lengths, the count of lanes in use and a public exponent, never another value.
 /// </summary>
@@ -23,15 +23,15 @@ internal sealed unsafe class Montgomery
     }
 
     /// <summary>Room for eight operands, or for numbers that many times as long.</summary>
-    public Digits NewDigits(Arena arena, int times = 1) => new(arena, times * _multiplier.LimbCount, _multiplier.LimbBits);
+    public Digits NewDigits(Arena arena, int times = 1) => new(arena, times * _multiplier.DigitCount, _multiplier.DigitBits);
 
-    public Moduli NewModuli(Arena arena) => new(NewDigits(arena), NewDigits(arena));
+    public Moduli NewModuli(Arena arena) => new(NewDigits(arena), NewDigits(arena), _multiplier.NewModuli(arena));
 
     /// <summary>From now on, works modulo these, in the first so many lanes.</summary>
     public void Use(Moduli moduli, int lanes)
     {
         _moduli = moduli;
-        _multiplier.SetModuli(moduli.Values, lanes);
+        _multiplier.Use(moduli.Form, lanes);
     }
 
     /// <summary>Completes moduli whose values were just loaded, none shorter than <paramref name="minBits"/>, and uses them.</summary>
@@ -39,8 +39,9 @@ internal sealed unsafe class Montgomery
     {
         moduli.Values.Balance();
         Use(moduli, lanes);
+        _multiplier.SetModuli(moduli.Values);
 
-        // Doubling reaches 2^LimbBits·R, the Montgomery form of a number whose LimbCount-th power is R.
+        // Doubling reaches 2^Bits·R, the Montgomery form of a number whose Count-th power is R.
         Digits x = moduli.RSquared;
         x.SetPowerOfTwo(minBits - 1);
         for (int power = minBits - 1; power < (x.Count + 1) * x.Bits; power++)
@@ -64,7 +65,7 @@ internal sealed unsafe class Montgomery
         Leave(x);
     }
 
-    /// <summary>Takes numbers of twice the length, below R²/16, to operands that are congruent to them.</summary>
+    /// <summary>Takes numbers of twice the length, below R²/64, to operands that are congruent to them.</summary>
     public void Fold(Digits wide, Digits result)
     {
         wide.Balance();
@@ -72,7 +73,7 @@ internal sealed unsafe class Montgomery
         _spare.SetPowerOfTwo(0);
         MultiplyBy(_spare);
         _multiplier.Export(_power, result);
-        result.Add(wide.Slice(result.Count, result.Count)); // wide/R mod N, and at most N/2 + R/16 + 2 in size.
+        result.Add(wide.Slice(result.Count, result.Count)); // wide/R mod N, and at most 3N/4 + R/64 + 2 in size.
         Multiply(result, _moduli.RSquared);
     }
 
@@ -97,19 +98,25 @@ internal sealed unsafe class Montgomery
     /// <summary>x = x^exponent, for eight big-endian exponents of one length, end to end, none longer than so many bits.</summary>
     public void Raise(Digits x, ReadOnlySpan<byte> exponents, int exponentBits)
     {
-        WindowTable table = _table ??= new(_arena, x.Count, x.Bits);
+        WindowTable table = _table ??= new(_multiplier, _arena);
         FillTable(table, x);
 
         int end = 8 * (exponents.Length / Digits.Lanes) / WindowTable.WindowBits;
         int window = end - (exponentBits + WindowTable.WindowBits - 1) / WindowTable.WindowBits;
-        table.Select(_spare, exponents, window);
-        _multiplier.Import(_power, _spare);
+        table.Choose(exponents, window);
+        for (int i = 0; i < WindowTable.WindowBits; i++)
+            table.Scan(i);
+        table.Get(_power);
         while (++window < end)
         {
+            table.Choose(exponents, window);
             for (int i = 0; i < WindowTable.WindowBits; i++)
+            {
                 _multiplier.Multiply(_power, _power, _power);
-            table.Select(_spare, exponents, window);
-            MultiplyBy(_spare);
+                table.Scan(i);
+            }
+            table.Get(_factor);
+            _multiplier.Multiply(_power, _power, _factor);
         }
         _spare.SetPowerOfTwo(0);
         MultiplyBy(_spare);
@@ -121,16 +128,16 @@ internal sealed unsafe class Montgomery
         _spare.SetPowerOfTwo(0);
         _multiplier.Import(_power, _spare);
         MultiplyBy(_moduli.RSquared);
-        _multiplier.Export(_power, table[0]);
+        table.Set(0, _power);
 
+        // The factor, still R², becomes x's Montgomery form.
         Enter(x);
-        MultiplyBy(_moduli.RSquared);
-        _multiplier.Export(_power, table[1]);
-        _multiplier.Import(_factor, table[1]);
+        _multiplier.Multiply(_factor, _factor, _power);
+        table.Set(1, _factor);
         for (int entry = 2; entry < WindowTable.Size; entry++)
         {
-            _multiplier.Multiply(_power, _power, _factor);
-            _multiplier.Export(_power, table[entry]);
+            _multiplier.Multiply(_power, entry == 2 ? _factor : _power, _factor);
+            table.Set(entry, _power);
         }
     }
 

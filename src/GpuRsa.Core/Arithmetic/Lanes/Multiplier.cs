@@ -1,30 +1,50 @@
+using System.Runtime.Intrinsics;
+
 namespace GpuRsa.Arithmetic.Lanes;
 
 /// <summary>
-/// Montgomery multiplication of eight numbers, each under its own odd modulus N, with R = 2^(LimbCount·LimbBits)
-/// at least four times the largest. Numbers are signed, and held in whatever form suits the processor.
+/// Montgomery multiplication of eight numbers, each under its own odd modulus N, with R = 2^(DigitCount·DigitBits)
+/// at least eight times the largest. Numbers are signed, and held in whatever form suits the processor.
 /// For one thread. May leak: lengths and the count of lanes in use, never a value.
 /// </summary>
-internal abstract unsafe class Multiplier(int limbCount, int limbBits)
+internal abstract unsafe class Multiplier(int digitCount, int digitBits)
 {
-    public int LimbCount { get; } = limbCount;
-    public int LimbBits { get; } = limbBits;
+    /// <summary>The least that R is longer than a modulus.</summary>
+    public const int SpareBits = 3;
+
+    public int DigitCount { get; } = digitCount;
+    public int DigitBits { get; } = digitBits;
+
+    /// <summary>The vectors that <see cref="Pack"/> writes.</summary>
+    public virtual int PackedCount => DigitCount;
 
     /// <summary>Room for eight numbers in the multiplier's own form.</summary>
     public abstract void* NewNumber();
 
-    /// <summary>The moduli must be balanced. All but the first so many lanes may be skipped from now on, and then hold nonsense.</summary>
-    public abstract void SetModuli(Digits moduli, int lanes);
+    /// <summary>Room for what it works out about eight moduli. Multipliers of one kind and size may share that, across threads too.</summary>
+    public abstract void* NewModuli(Arena arena);
 
-    /// <summary>The digits must be balanced, or come from <see cref="Export"/>.</summary>
+    /// <summary>All but the first so many lanes may be skipped from now on, and then hold nonsense.</summary>
+    public abstract void Use(void* moduli, int lanes);
+
+    /// <summary>Gives the moduli in use their values, which must be balanced.</summary>
+    public abstract void SetModuli(Digits values);
+
+    /// <summary>The digits must be balanced.</summary>
     public abstract void Import(void* number, Digits digits);
 
+    /// <summary>Leaves the digits balanced.</summary>
     public abstract void Export(void* number, Digits digits);
+
+    /// <summary>Writes the numbers in a form that is short and quick to read back, with each in its own lane of every vector.</summary>
+    public virtual void Pack(void* number, Vector512<long>* packed) => Export(number, new(packed, DigitCount, DigitBits));
+
+    public virtual void Unpack(void* number, Vector512<long>* packed) => Import(number, new(packed, DigitCount, DigitBits));
 
     /// <summary>product = a·b/R mod N. Any of the three may be the same.</summary>
     /// <remarks>
-    /// The result is (a·b + q·N)/R for a balanced q, so |q| is at most a hair over R/2. While |a·b| ≤ 0.4·R·N, as it is
-    /// for |a| ≤ N and |b| ≤ R/4, the result lies strictly between −N and N, and nothing need be subtracted.
+    /// The result is (a·b + q·N)/R, where |q| is at most a hair over 3R/4. While |a·b| ≤ R·N/5, as it is for
+    /// |a| ≤ N and |b| ≤ R/8, the result lies strictly between −N and N, and nothing need be subtracted.
     /// </remarks>
     public abstract void Multiply(void* product, void* a, void* b);
 }

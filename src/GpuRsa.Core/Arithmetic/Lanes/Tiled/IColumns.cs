@@ -1,4 +1,4 @@
-namespace GpuRsa.Arithmetic.Lanes;
+namespace GpuRsa.Arithmetic.Lanes.Tiled;
 
 /// <summary>
 /// The column sums of a long multiplication that are being worked on, held in registers, for one vector of lanes.
@@ -21,9 +21,9 @@ internal unsafe interface IColumns<TLimb, TConstants> where TLimb : unmanaged wh
     /// <param name="inverses">−1/N mod 2^64, for each lane.</param>
     static abstract TConstants Prepare(int limbBits, long* inverses);
 
-    static abstract TLimb ToLimb(long* digits, TConstants* constants);
+    static abstract TLimb ToLimb(long* digits);
 
-    static abstract void ToDigits(TLimb* limb, long* digits, TConstants* constants);
+    static abstract void ToDigits(TLimb* limb, long* digits);
 
     static abstract void Double(TLimb* limb, TLimb* twice);
 

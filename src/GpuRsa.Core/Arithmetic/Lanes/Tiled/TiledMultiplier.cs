@@ -1,29 +1,28 @@
 using System.Runtime.CompilerServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
-namespace GpuRsa.Arithmetic.Lanes;
+namespace GpuRsa.Arithmetic.Lanes.Tiled;
 
 /// <summary>
-/// The one multiplication algorithm, for every processor and size: product scanning by tiles, with the reduction
-/// woven in. A vector narrower than eight lanes takes them in turns, and each turn's limbs lie together.
+/// Multiplies where 64-bit integer products are fast, at any size: product scanning by tiles, with the reduction woven in.
+/// A limb is one digit. A vector narrower than eight lanes takes them in turns, and each turn's limbs lie together.
 /// </summary>
 internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Multiplier
     where TColumns : struct, IColumns<TLimb, TConstants> where TLimb : unmanaged where TConstants : unmanaged
 {
     private const int MinLimbBits = 16;
     private readonly Arena _arena;
-    private readonly TLimb* _moduli, _quotient, _twice;
-    private readonly TConstants* _constants;
+    private readonly TLimb* _quotient, _twice;
     private readonly long* _inverses;
+    private TConstants* _constants;
+    private TLimb* _moduli;
     private int _turns;
 
     private TiledMultiplier(int limbCount, int limbBits, Arena arena) : base(limbCount, limbBits)
     {
         _arena = arena;
-        _moduli = (TLimb*)NewNumber();
         _quotient = arena.Take<TLimb>(limbCount);
         _twice = arena.Take<TLimb>(limbCount);
-        _constants = arena.Take<TConstants>(AllTurns);
         _inverses = arena.Take<long>(Digits.Lanes);
     }
 
@@ -34,27 +33,35 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     {
         for (int count = TColumns.Tile; ; count += TColumns.Tile)
         {
-            int bits = Math.Max(MinLimbBits, (modulusBits + 2 + count - 1) / count);
+            int bits = Math.Max(MinLimbBits, (modulusBits + SpareBits + count - 1) / count);
             if (TColumns.Holds(2 * count, bits))
                 return new TiledMultiplier<TColumns, TLimb, TConstants>(count, bits, arena);
         }
     }
 
-    public override void* NewNumber() => _arena.Take<TLimb>(AllTurns * LimbCount);
+    public override void* NewNumber() => _arena.Take<TLimb>(AllTurns * DigitCount);
 
-    public override void SetModuli(Digits moduli, int lanes)
+    public override void* NewModuli(Arena arena) => arena.Take<byte>(AllTurns * (sizeof(TConstants) + DigitCount * sizeof(TLimb)));
+
+    public override void Use(void* moduli, int lanes)
     {
+        _constants = (TConstants*)moduli;
+        _moduli = (TLimb*)(_constants + AllTurns);
         _turns = (lanes + TColumns.Width - 1) / TColumns.Width;
+    }
+
+    public override void SetModuli(Digits values)
+    {
         for (int lane = 0; lane < Digits.Lanes; lane++)
         {
-            long low = ((long*)moduli.Start)[lane], inverse = low; // Right to 3 bits; each Newton step doubles that.
+            long low = ((long*)values.Start)[lane], inverse = low; // Right to 3 bits; each Newton step doubles that.
             for (int i = 0; i < 5; i++)
                 inverse *= 2 - low * inverse;
             _inverses[lane] = -inverse;
         }
         for (int turn = 0; turn < _turns; turn++)
-            _constants[turn] = TColumns.Prepare(LimbBits, _inverses + turn * TColumns.Width);
-        Import(_moduli, moduli);
+            _constants[turn] = TColumns.Prepare(DigitBits, _inverses + turn * TColumns.Width);
+        Import(_moduli, values);
     }
 
     [MethodImpl(AggressiveOptimization)]
@@ -63,8 +70,8 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
         TLimb* limb = (TLimb*)number;
         for (int turn = 0; turn < _turns; turn++)
         {
-            for (int i = 0; i < LimbCount; i++)
-                *limb++ = TColumns.ToLimb((long*)(digits.Start + i) + turn * TColumns.Width, _constants + turn);
+            for (int i = 0; i < DigitCount; i++)
+                *limb++ = TColumns.ToLimb((long*)(digits.Start + i) + turn * TColumns.Width);
         }
     }
 
@@ -74,15 +81,15 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
         TLimb* limb = (TLimb*)number;
         for (int turn = 0; turn < _turns; turn++)
         {
-            for (int i = 0; i < LimbCount; i++)
-                TColumns.ToDigits(limb++, (long*)(digits.Start + i) + turn * TColumns.Width, _constants + turn);
+            for (int i = 0; i < DigitCount; i++)
+                TColumns.ToDigits(limb++, (long*)(digits.Start + i) + turn * TColumns.Width);
         }
     }
 
     [MethodImpl(AggressiveOptimization)]
     public override void Multiply(void* product, void* a, void* b)
     {
-        for (int turn = 0, at = 0; turn < _turns; turn++, at += LimbCount)
+        for (int turn = 0, at = 0; turn < _turns; turn++, at += DigitCount)
             MultiplyTurn((TLimb*)product + at, (TLimb*)a + at, (TLimb*)b + at, _moduli + at, _constants + turn);
     }
 
@@ -90,7 +97,7 @@ internal sealed unsafe class TiledMultiplier<TColumns, TLimb, TConstants> : Mult
     [MethodImpl(AggressiveOptimization | NoInlining)]
     private void MultiplyTurn(TLimb* product, TLimb* a, TLimb* b, TLimb* modulus, TConstants* constants)
     {
-        nint length = LimbCount, tile = TColumns.Tile;
+        nint length = DigitCount, tile = TColumns.Tile;
         TLimb* quotient = _quotient;
         bool square = a == b;
         if (square) // Each cross product is taken once, from a doubled copy.

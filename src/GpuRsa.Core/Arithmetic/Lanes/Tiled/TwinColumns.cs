@@ -3,7 +3,7 @@ using System.Runtime.Intrinsics;
 using System.Runtime.Intrinsics.X86;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
-namespace GpuRsa.Arithmetic.Lanes;
+namespace GpuRsa.Arithmetic.Lanes.Tiled;
 
 /// <summary>
 /// AVX-512 with limbs of up to 52 bits. A column sum S is kept twice: rounded, as a double, and exactly modulo 2^64,
@@ -32,10 +32,10 @@ internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Cons
     };
 
     [MethodImpl(AggressiveInlining)]
-    public static Limb ToLimb(long* digits, Constants* constants) => ToLimb(Vector512.Load(digits));
+    public static Limb ToLimb(long* digits) => ToLimb(Vector512.Load(digits));
 
     [MethodImpl(AggressiveInlining)]
-    public static void ToDigits(Limb* limb, long* digits, Constants* constants) => limb->Low.Store(digits);
+    public static void ToDigits(Limb* limb, long* digits) => limb->Low.Store(digits);
 
     [MethodImpl(AggressiveInlining)]
     public static void Double(Limb* limb, Limb* twice) => *twice = new() { Rounded = limb->Rounded + limb->Rounded, Low = limb->Low + limb->Low };

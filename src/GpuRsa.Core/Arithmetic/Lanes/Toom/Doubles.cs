@@ -3,7 +3,7 @@ using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
-namespace GpuRsa.Arithmetic.Lanes;
+namespace GpuRsa.Arithmetic.Lanes.Toom;
 
 /// <summary>One register of doubles. The framework has no public interface over its vector widths.</summary>
 internal unsafe interface IDoubles<TSelf> where TSelf : unmanaged, IDoubles<TSelf>

@@ -1,7 +1,7 @@
 using System.Runtime.CompilerServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
-namespace GpuRsa.Arithmetic.Lanes;
+namespace GpuRsa.Arithmetic.Lanes.Tiled;
 
 /// <summary>The last resort, for any processor: one lane, with limbs short enough that a column fits a 64-bit integer.</summary>
 internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
@@ -16,9 +16,9 @@ internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
 
     public static Constants Prepare(int limbBits, long* inverses) => new(limbBits, *inverses);
 
-    public static long ToLimb(long* digits, Constants* constants) => *digits;
+    public static long ToLimb(long* digits) => *digits;
 
-    public static void ToDigits(long* limb, long* digits, Constants* constants) => *digits = *limb;
+    public static void ToDigits(long* limb, long* digits) => *digits = *limb;
 
     public static void Double(long* limb, long* twice) => *twice = 2 * *limb;
 

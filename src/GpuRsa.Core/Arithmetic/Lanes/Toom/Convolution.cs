@@ -1,0 +1,163 @@
+using System.Runtime.CompilerServices;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace GpuRsa.Arithmetic.Lanes.Toom;
+
+/// <summary>
+/// Long multiplication without carries, a point at a time. A tile of eight limbs stays in registers while the other
+/// factor streams past it, so eight products cost two loads and a store. Lengths are whole tiles.
+/// </summary>
+/// <remarks>This fills AVX2's sixteen registers: after any change, look for spills with DOTNET_JitDisasm.</remarks>
+internal static unsafe class Convolution<T> where T : unmanaged, IDoubles<T>
+{
+    public const int Tile = 8;
+
+    /// <summary>From one limb to the next, at the same point.</summary>
+    private const int S = Limb<T>.Points;
+
+    /// <summary>Adds the product of one tile and a number to the columns.</summary>
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    public static void AddProduct(Limb<T>* columns, Limb<T>* tile, Limb<T>* number, nint length)
+    {
+        for (nint point = 0; point < S; point++)
+        {
+            T* c = (T*)columns + point;
+            Row x = new((T*)tile + point), sums = new(c);
+            Stream(x, ref sums, (T*)number + point, c, length);
+        }
+    }
+
+    /// <summary>The same, but for the lowest six columns, which <see cref="Carries{T}"/> does not reach from the next tile.</summary>
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    public static void AddHighProduct(Limb<T>* columns, Limb<T>* tile, Limb<T>* number, nint length)
+    {
+        for (nint point = 0; point < S; point++)
+        {
+            T* c = (T*)columns + point, y = (T*)number + point;
+            Row x = new((T*)tile + point), sums = default;
+            HighTile(x, ref sums, y, c);
+            Stream(x, ref sums, y + Tile * S, c + Tile * S, length - Tile);
+        }
+    }
+
+    /// <summary>Sets twice as many columns to the product of two numbers.</summary>
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    public static void Product(Limb<T>* columns, Limb<T>* a, Limb<T>* b, nint length)
+    {
+        for (nint point = 0; point < S; point++)
+        {
+            for (T* c = (T*)columns + point, end = c + 2 * length * S; c < end; c += 4 * S)
+                c[0] = c[S] = c[2 * S] = c[3 * S] = default;
+            for (nint i = 0; i < length; i += Tile)
+            {
+                T* c = (T*)(columns + i) + point;
+                Row x = new((T*)(a + i) + point), sums = new(c);
+                Stream(x, ref sums, (T*)b + point, c, length);
+            }
+        }
+    }
+
+    /// <summary>Sets twice as many columns to the number's square.</summary>
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    public static void Square(Limb<T>* columns, Limb<T>* number, nint length)
+    {
+        for (nint point = 0; point < S; point++)
+        {
+            // From the top down, since each tile writes its own square and adds to the columns above that.
+            for (nint i = length - Tile; i >= 0; i -= Tile)
+            {
+                T* c = (T*)(columns + 2 * i) + point, y = (T*)(number + i) + point;
+                Row x = new(y), sums = default;
+                SquareTile(ref x, ref sums, c);
+                c[(2 * Tile - 1) * S] = default;
+                Stream(x, ref sums, y + Tile * S, c + Tile * S, length - i - Tile);
+            }
+        }
+    }
+
+    /// <summary>Sets a tile of columns to the lower half of the product of two tiles.</summary>
+    [MethodImpl(AggressiveOptimization | NoInlining)]
+    public static void LowProduct(Limb<T>* columns, Limb<T>* tile, Limb<T>* other)
+    {
+        for (nint point = 0; point < S; point++)
+        {
+            T* c = (T*)columns + point, y = (T*)other + point;
+            Row x = new((T*)tile + point), s;
+            T t = y[7 * S];
+            s.H = x.A * t;
+            t = y[6 * S]; s.G = x.A * t; s.H = T.Fma(x.B, t, s.H);
+            t = y[5 * S]; s.F = x.A * t; s.G = T.Fma(x.B, t, s.G); s.H = T.Fma(x.C, t, s.H);
+            t = y[4 * S]; s.E = x.A * t; s.F = T.Fma(x.B, t, s.F); s.G = T.Fma(x.C, t, s.G); s.H = T.Fma(x.D, t, s.H);
+            t = y[3 * S]; s.D = x.A * t; s.E = T.Fma(x.B, t, s.E); s.F = T.Fma(x.C, t, s.F); s.G = T.Fma(x.D, t, s.G); s.H = T.Fma(x.E, t, s.H);
+            t = y[2 * S]; s.C = x.A * t; s.D = T.Fma(x.B, t, s.D); s.E = T.Fma(x.C, t, s.E); s.F = T.Fma(x.D, t, s.F); s.G = T.Fma(x.E, t, s.G); s.H = T.Fma(x.F, t, s.H);
+            t = y[1 * S]; s.B = x.A * t; s.C = T.Fma(x.B, t, s.C); s.D = T.Fma(x.C, t, s.D); s.E = T.Fma(x.D, t, s.E); s.F = T.Fma(x.E, t, s.F); s.G = T.Fma(x.F, t, s.G); s.H = T.Fma(x.G, t, s.H);
+            t = y[0];
+            c[0] = x.A * t; c[S] = T.Fma(x.B, t, s.B); c[2 * S] = T.Fma(x.C, t, s.C); c[3 * S] = T.Fma(x.D, t, s.D);
+            c[4 * S] = T.Fma(x.E, t, s.E); c[5 * S] = T.Fma(x.F, t, s.F); c[6 * S] = T.Fma(x.G, t, s.G); c[7 * S] = T.Fma(x.H, t, s.H);
+        }
+    }
+
+    // Stores the square's lower columns, leaves the upper ones in the sums, and doubles the tile.
+    [MethodImpl(AggressiveInlining)]
+    private static void SquareTile(ref Row x, ref Row s, T* c)
+    {
+        T t = x.A;
+        c[0] = t * t; x.A += t;
+        t = x.B; c[S] = x.A * t; s.C = t * t; x.B += t;
+        t = x.C; c[2 * S] = T.Fma(x.A, t, s.C); s.D = x.B * t; s.E = t * t; x.C += t;
+        t = x.D; c[3 * S] = T.Fma(x.A, t, s.D); s.E = T.Fma(x.B, t, s.E); s.F = x.C * t; s.G = t * t; x.D += t;
+        t = x.E; c[4 * S] = T.Fma(x.A, t, s.E); s.F = T.Fma(x.B, t, s.F); s.G = T.Fma(x.C, t, s.G); s.H = x.D * t; s.A = t * t; x.E += t;
+        t = x.F; c[5 * S] = T.Fma(x.A, t, s.F); s.G = T.Fma(x.B, t, s.G); s.H = T.Fma(x.C, t, s.H); s.A = T.Fma(x.D, t, s.A); s.B = x.E * t; s.C = t * t; x.F += t;
+        t = x.G; c[6 * S] = T.Fma(x.A, t, s.G); s.H = T.Fma(x.B, t, s.H); s.A = T.Fma(x.C, t, s.A); s.B = T.Fma(x.D, t, s.B); s.C = T.Fma(x.E, t, s.C); s.D = x.F * t; s.E = t * t; x.G += t;
+        t = x.H; c[7 * S] = T.Fma(x.A, t, s.H); s.A = T.Fma(x.B, t, s.A); s.B = T.Fma(x.C, t, s.B); s.C = T.Fma(x.D, t, s.C); s.D = T.Fma(x.E, t, s.D); s.E = T.Fma(x.F, t, s.E); s.F = x.G * t; s.G = t * t; x.H += t;
+    }
+
+    // Finishes the first tile's last two columns, and adds the rest of its product to the sums.
+    [MethodImpl(AggressiveInlining)]
+    private static void HighTile(in Row x, ref Row s, T* y, T* c)
+    {
+        T t = y[0], six = T.Fma(x.G, t, c[6 * S]), seven = T.Fma(x.H, t, c[7 * S]);
+        t = y[S]; six = T.Fma(x.F, t, six); seven = T.Fma(x.G, t, seven); s.A = T.Fma(x.H, t, c[8 * S]);
+        t = y[2 * S]; six = T.Fma(x.E, t, six); seven = T.Fma(x.F, t, seven); s.A = T.Fma(x.G, t, s.A); s.B = T.Fma(x.H, t, c[9 * S]);
+        t = y[3 * S]; six = T.Fma(x.D, t, six); seven = T.Fma(x.E, t, seven); s.A = T.Fma(x.F, t, s.A); s.B = T.Fma(x.G, t, s.B); s.C = T.Fma(x.H, t, c[10 * S]);
+        t = y[4 * S]; six = T.Fma(x.C, t, six); seven = T.Fma(x.D, t, seven); s.A = T.Fma(x.E, t, s.A); s.B = T.Fma(x.F, t, s.B); s.C = T.Fma(x.G, t, s.C); s.D = T.Fma(x.H, t, c[11 * S]);
+        t = y[5 * S]; six = T.Fma(x.B, t, six); seven = T.Fma(x.C, t, seven); s.A = T.Fma(x.D, t, s.A); s.B = T.Fma(x.E, t, s.B); s.C = T.Fma(x.F, t, s.C); s.D = T.Fma(x.G, t, s.D); s.E = T.Fma(x.H, t, c[12 * S]);
+        s.F = Step(x, y, c, 6, six, ref seven, ref s.A, ref s.B, ref s.C, ref s.D, ref s.E);
+        s.G = Step(x, y, c, 7, seven, ref s.A, ref s.B, ref s.C, ref s.D, ref s.E, ref s.F);
+    }
+
+    // The sums are the first seven columns so far. Each step finishes the oldest and begins a new one.
+    [MethodImpl(AggressiveInlining)]
+    private static void Stream(in Row x, ref Row s, T* y, T* c, nint length)
+    {
+        for (T* end = y + length * S; y < end; y += Tile * S, c += Tile * S)
+        {
+            s.H = Step(x, y, c, 0, s.A, ref s.B, ref s.C, ref s.D, ref s.E, ref s.F, ref s.G);
+            s.A = Step(x, y, c, 1, s.B, ref s.C, ref s.D, ref s.E, ref s.F, ref s.G, ref s.H);
+            s.B = Step(x, y, c, 2, s.C, ref s.D, ref s.E, ref s.F, ref s.G, ref s.H, ref s.A);
+            s.C = Step(x, y, c, 3, s.D, ref s.E, ref s.F, ref s.G, ref s.H, ref s.A, ref s.B);
+            s.D = Step(x, y, c, 4, s.E, ref s.F, ref s.G, ref s.H, ref s.A, ref s.B, ref s.C);
+            s.E = Step(x, y, c, 5, s.F, ref s.G, ref s.H, ref s.A, ref s.B, ref s.C, ref s.D);
+            s.F = Step(x, y, c, 6, s.G, ref s.H, ref s.A, ref s.B, ref s.C, ref s.D, ref s.E);
+            s.G = Step(x, y, c, 7, s.H, ref s.A, ref s.B, ref s.C, ref s.D, ref s.E, ref s.F);
+        }
+        c[0] = s.A; c[S] = s.B; c[2 * S] = s.C; c[3 * S] = s.D; c[4 * S] = s.E; c[5 * S] = s.F; c[6 * S] = s.G;
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    private static T Step(in Row x, T* y, T* c, int i, T c0, ref T c1, ref T c2, ref T c3, ref T c4, ref T c5, ref T c6)
+    {
+        T t = y[i * S];
+        c[i * S] = T.Fma(x.A, t, c0);
+        c1 = T.Fma(x.B, t, c1); c2 = T.Fma(x.C, t, c2); c3 = T.Fma(x.D, t, c3);
+        c4 = T.Fma(x.E, t, c4); c5 = T.Fma(x.F, t, c5); c6 = T.Fma(x.G, t, c6);
+        return T.Fma(t, x.H, c[(i + 7) * S]);
+    }
+
+    /// <summary>A tile's values at one point.</summary>
+    [method: MethodImpl(AggressiveInlining)]
+    private struct Row(T* at)
+    {
+        public T A = at[0], B = at[S], C = at[2 * S], D = at[3 * S], E = at[4 * S], F = at[5 * S], G = at[6 * S], H = at[7 * S];
+    }
+}

@@ -1,0 +1,139 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.Intrinsics;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace GpuRsa.Arithmetic.Lanes.Toom;
+
+/// <summary>
+/// Multiplies on any vector unit with a fused multiply-add, at any size. A vector narrower than eight lanes takes them in
+/// turns, and each turn's limbs lie together.
+/// </summary>
+internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged, IDoubles<T>
+{
+    /// <summary>Two small digits share a packed double, this far apart.</summary>
+    private const int PackingBits = 26;
+
+    private readonly int _length;
+    private readonly Radix _radix;
+    private readonly Arena _arena;
+    private readonly Reducer<T> _reducer;
+    private readonly Vector512<long>* _small;
+    private Limb<T>* _moduli;
+    private int _turns;
+
+    private ToomMultiplier(int length, Radix radix, Arena arena) : base(length * radix.LimbBits / radix.DigitBits, radix.DigitBits)
+    {
+        (_length, _radix, _arena, _reducer) = (length, radix, arena, new(length, radix, arena));
+        _small = arena.Take<Vector512<long>>(3 * length);
+    }
+
+    public override int PackedCount => 3 * _length / 2;
+
+    private static int AllTurns => Digits.Lanes / T.Width;
+
+    /// <summary>Takes the fewest tiles that will do. A column gets a product of each limb from a·b, and another from the reduction.</summary>
+    public static Multiplier Create(int modulusBits, Arena arena)
+    {
+        foreach (Radix radix in (ReadOnlySpan<Radix>)[Radix.Wide, Radix.Narrow])
+        {
+            int tileBits = Convolution<T>.Tile * radix.LimbBits, length = (modulusBits + SpareBits + tileBits - 1) / tileBits * Convolution<T>.Tile;
+            if (radix.Holds(2 * length))
+                return new ToomMultiplier<T>(length, radix, arena);
+        }
+        throw new ArgumentOutOfRangeException(nameof(modulusBits));
+    }
+
+    public override void* NewNumber() => _arena.Take<Limb<T>>(AllTurns * _length);
+
+    public override void* NewModuli(Arena arena) => arena.Take<Limb<T>>(AllTurns * Reducer<T>.ModulusLength(_length));
+
+    public override void Use(void* moduli, int lanes)
+    {
+        _moduli = (Limb<T>*)moduli;
+        _turns = (lanes + T.Width - 1) / T.Width;
+    }
+
+    public override void SetModuli(Digits values)
+    {
+        _radix.Split(values, _small);
+        for (int turn = 0; turn < _turns; turn++)
+        {
+            FromSmall(Modulus(turn), turn);
+            _reducer.Prepare(Modulus(turn));
+        }
+    }
+
+    public override void Import(void* number, Digits digits)
+    {
+        _radix.Split(digits, _small);
+        for (int turn = 0; turn < _turns; turn++)
+            FromSmall((Limb<T>*)number + turn * _length, turn);
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Export(void* number, Digits digits)
+    {
+        Limb<T>* limb = (Limb<T>*)number;
+        for (int turn = 0; turn < _turns; turn++)
+        {
+            for (Vector512<long>* to = _small, end = to + 3 * _length; to < end; to += 3, limb++)
+            {
+                Rounding<T>.Store(limb->Low, Lanes(to, turn));
+                Rounding<T>.Store(limb->Middle, Lanes(to + 1, turn));
+                Rounding<T>.Store(limb->Top, Lanes(to + 2, turn));
+            }
+        }
+        _radix.Join(_small, digits);
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Pack(void* number, Vector512<long>* packed)
+    {
+        Limb<T>* pair = (Limb<T>*)number;
+        T up = T.All(1 << PackingBits);
+        for (int turn = 0; turn < _turns; turn++)
+        {
+            for (Vector512<long>* to = packed, end = to + PackedCount; to < end; to += 3, pair += 2)
+            {
+                *(T*)Lanes(to, turn) = T.Fma(pair[1].Low, up, pair->Low);
+                *(T*)Lanes(to + 1, turn) = T.Fma(pair[1].Middle, up, pair->Middle);
+                *(T*)Lanes(to + 2, turn) = T.Fma(pair[1].Top, up, pair->Top);
+            }
+        }
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Unpack(void* number, Vector512<long>* packed)
+    {
+        Limb<T>* pair = (Limb<T>*)number;
+        T rounder = Rounding<T>.Rounder(0), down = T.All(1.0 / (1 << PackingBits)), minusUp = T.All(-1 << PackingBits);
+        for (int turn = 0; turn < _turns; turn++)
+        {
+            for (Vector512<long>* from = packed, end = from + PackedCount; from < end; from += 3, pair += 2)
+            {
+                T lows = *(T*)Lanes(from, turn), middles = *(T*)Lanes(from + 1, turn), tops = *(T*)Lanes(from + 2, turn);
+                T low = T.Fma(lows, down, rounder) - rounder, middle = T.Fma(middles, down, rounder) - rounder, top = T.Fma(tops, down, rounder) - rounder;
+                pair->Set(T.Fma(low, minusUp, lows), T.Fma(middle, minusUp, middles), T.Fma(top, minusUp, tops));
+                pair[1].Set(low, middle, top);
+            }
+        }
+    }
+
+    [MethodImpl(AggressiveOptimization)]
+    public override void Multiply(void* product, void* a, void* b)
+    {
+        for (int turn = 0, at = 0; turn < _turns; turn++, at += _length)
+            _reducer.Multiply((Limb<T>*)product + at, (Limb<T>*)a + at, (Limb<T>*)b + at, Modulus(turn));
+    }
+
+    private static long* Lanes(Vector512<long>* all, int turn) => (long*)all + turn * T.Width;
+
+    private Limb<T>* Modulus(int turn) => _moduli + turn * Reducer<T>.ModulusLength(_length);
+
+    [MethodImpl(AggressiveOptimization)]
+    private void FromSmall(Limb<T>* limb, int turn)
+    {
+        for (Vector512<long>* from = _small, end = from + 3 * _length; from < end; from += 3, limb++)
+            limb->Set(Rounding<T>.Load(Lanes(from, turn)), Rounding<T>.Load(Lanes(from + 1, turn)), Rounding<T>.Load(Lanes(from + 2, turn)));
+    }
+}
