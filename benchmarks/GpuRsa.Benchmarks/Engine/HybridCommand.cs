@@ -7,8 +7,8 @@ namespace GpuRsa.Benchmarks.Engine;
 /// <summary>The hybrid beside the two engines that it chooses between, by the size of the batch.</summary>
 internal static class HybridCommand
 {
-    private const int Bits = 2048, WarmUps = 6, MinCalls = 3;
-    private const double Allowed = 1.15, Seconds = 0.1;
+    private const int Bits = 2048, Turns = 5, MinCalls = 2;
+    private const double Allowed = 1.15, TurnSeconds = 0.04;
 
     /// <summary>Once the CPU is this many times slower, it is not timed on larger batches.</summary>
     private const double Hopeless = 6;
@@ -36,7 +36,7 @@ internal static class HybridCommand
             RawRsa batch = new(Bits, Bits - 8, count);
             Workload[] rivals = [batch.On(hybrid, decrypt), batch.On(gpu, decrypt), .. cpuInRace ? (Workload[])[batch.On(cpu, decrypt)] : []];
             Time(rivals[1]); // Compiles what the hybrid too may want.
-            double[] times = Array.ConvertAll(rivals, Median);
+            double[] times = Medians(rivals);
             double ratio = times[0] / times[1..].Min();
             Console.WriteLine($"{count,18:N0}{(cpuInRace ? $"{times[2] * 1000:F3}" : ""),11}{times[1] * 1000,10:F3}{times[0] * 1000,10:F3}{ratio,11:F2}{(ratio > Allowed ? "  short" : "")}");
             cpuInRace = cpuInRace && times[2] < Hopeless * times[1];
@@ -49,13 +49,21 @@ internal static class HybridCommand
             spent += Time(workload);
     }
 
-    private static double Median(Workload workload)
+    // The rivals take turns, so that all meet the same noise. The first turn, and the first call of each, only warm up.
+    private static double[] Medians(Workload[] rivals)
     {
-        List<double> times = [];
-        for (double spent = 0; times.Count < MinCalls || spent < Seconds || (times.Count < 2 * WarmUps && spent < 4 * Seconds); spent += times[^1])
-            times.Add(Time(workload));
-        double[] warm = [.. times.Skip(Math.Min(WarmUps, times.Count / 2)).Order()];
-        return warm[warm.Length / 2];
+        List<double>[] times = [.. rivals.Select(_ => new List<double>())];
+        for (int turn = 0; turn <= Turns; turn++)
+        {
+            foreach ((Workload rival, List<double> kept) in rivals.Zip(times))
+            {
+                List<double> calls = [];
+                for (double spent = 0; calls.Count < MinCalls || spent < TurnSeconds; spent += calls[^1])
+                    calls.Add(Time(rival));
+                kept.AddRange(turn > 0 ? calls[1..] : []);
+            }
+        }
+        return [.. times.Select(kept => kept.Order().ElementAt(kept.Count / 2))];
     }
 
     private static double Time(Workload workload)

@@ -59,8 +59,8 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         bool Decrypt(RSA rsa, int i, Span<byte> output) => output[..rsa.Decrypt(ciphertexts[i], output, Oaep)].SequenceEqual(messages[i]);
         bool Verify(RSA rsa, int i, Span<byte> output) => rsa.VerifyData(messages[i], signatures[i], Sha256, Pss);
 
-        // The platform checks what we encrypted and signed. It gains nothing from a long batch, so its slow turns are short.
-        int few = Math.Min(batch, 16 * threads);
+        // The platform checks what we encrypted and signed. Its turns are long enough to hide the start of its threads.
+        int few = Math.Min(batch, 64 * threads);
         platform.Doing(few, Verify).Run();
         race.Best($"RSA-{bits} decrypt", privateTarget, Decrypting(engine, ciphertexts), platform.Doing(few, Decrypt));
         race.Best($"RSA-{bits} sign", privateTarget, new(batch, () => engine.SignData(key, messages, Sha256, Pss).Dispose()),

@@ -15,7 +15,8 @@ internal sealed class Pace(int threads)
     /// <summary>A wait that is not worth worrying about.</summary>
     private const double SliceSeconds = 0.05;
 
-    private const int SamplesWanted = 4, CallsBetweenRetries = 128;
+    /// <summary>A retry is a run of calls, since the first finds threads asleep and caches cold, and two must be quick to count.</summary>
+    private const int CallsInRetry = 3, CallsBetweenRetries = 256;
 
     private readonly Lock _lock = new();
     private readonly Timings _cpu = new(4 * threads), _gpu = new(4096), _split = new(1);
@@ -32,14 +33,17 @@ internal sealed class Pace(int threads)
                 return gpu == 0 ? 0 : Math.Min(rows, FirstSlice);
 
             int share = (int)(rows * gpu / (cpu + gpu));
-            double split = _split.Samples(rows) >= SamplesWanted ? _split.Seconds(rows) : Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share));
+            double split = _split.Samples(rows) >= Timings.Memory ? _split.Seconds(rows) : Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share));
             if (share >= FirstSlice && split < SplitGain * Math.Min(cpu, gpu))
                 return share;
 
             bool gpuWins = gpu < cpu, close = Math.Max(cpu, gpu) < Doubt * Math.Min(cpu, gpu);
-            bool retry = close && ((gpuWins ? _cpu : _gpu).Samples(rows) < SamplesWanted || ++_calls % CallsBetweenRetries == 0);
-            bool gpuUnproven = !gpuWins && cpu < SliceSeconds && _gpu.Samples(rows) < 2; // Its first call also builds tables and pins memory.
-            return gpuUnproven || gpuWins != retry ? 0 : rows;
+            int samples = (gpuWins ? _cpu : _gpu).Samples(rows);
+            bool retry = close && (samples < Timings.Memory || _calls++ % CallsBetweenRetries >= CallsBetweenRetries - CallsInRetry);
+
+            // The loser's time may be scaled from another size, or from a first call that also compiled code and built tables.
+            bool unproven = samples < 2 && cpu < SliceSeconds;
+            return gpuWins != (retry || unproven) ? 0 : rows;
         }
     }
 

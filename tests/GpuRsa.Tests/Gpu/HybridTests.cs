@@ -74,18 +74,44 @@ public sealed class HybridTests : IDisposable
         Assert.Equal(expected, (double)share / rows, tolerance: 0.05);
     }
 
-    [Fact]
-    public void ASlowFirstCallDoesNotRuleTheGpuOut()
+    [Theory]
+    [InlineData(64, 0.005, 0.1, 0.005, 0), InlineData(64, 0.02, 0.0025, 0.0013, 1), InlineData(256, 0.04, 0.0025, 0.0013, 1)]
+    public void ASlowFirstCallRulesNeitherWayOut(int firstRows, double firstOnCpu, double firstOnGpu, double onCpu, int cpuShare)
     {
         Pace pace = new(threads: 16);
-        pace.Record(64, cpuShare: 64, seconds: 0.005);
-        pace.Record(64, cpuShare: 0, seconds: 0.1);
+        pace.Record(firstRows, cpuShare: firstRows, firstOnCpu);
+        pace.Record(1, cpuShare: 0, firstOnGpu);
         for (int call = 0; call < 20; call++)
         {
-            int share = pace.CpuShare(64);
-            pace.Record(64, share, share == 0 ? 0.0025 : 0.005);
+            int share = pace.CpuShare(1);
+            pace.Record(1, share, share == 0 ? 0.0025 : onCpu);
         }
-        Assert.Equal(0, pace.CpuShare(64));
+        Assert.Equal(cpuShare, pace.CpuShare(1));
+    }
+
+    // The first call after a switch is slow, so one call on its own would never show that the CPU has become the faster.
+    [Fact]
+    public void AWayThatWasSlowForAWhileIsTakenUpAgain()
+    {
+        Pace pace = new(threads: 16);
+        int last = 0, onCpu = 0;
+        for (int call = 0; call < 600; call++)
+        {
+            int share = pace.CpuShare(16);
+            pace.Record(16, share, share == 0 ? 0.0025 : call < 50 || last == 0 ? 0.004 : 0.0018);
+            last = share;
+            onCpu += call >= 300 && share > 0 ? 1 : 0;
+        }
+        Assert.InRange(onCpu, 290, 300);
+    }
+
+    [Fact]
+    public void AFewStalledCallsChangeNothing()
+    {
+        Timings timings = new(fullRows: 1);
+        foreach (double seconds in (double[])[2, 2, 50, 9, 30])
+            timings.Record(1, seconds);
+        Assert.Equal(2, timings.Seconds(1));
     }
 
     private HybridBackend Create(Func<WorkBackend> open) => new(new CpuBackend(threads: 2), open, _reported.Enqueue);
