@@ -1,4 +1,5 @@
 using System.Numerics;
+using System.Runtime.Intrinsics;
 using GpuRsa.Arithmetic.Lanes;
 using GpuRsa.Arithmetic.Lanes.Toom;
 
@@ -7,7 +8,7 @@ namespace GpuRsa.Tests.Arithmetic;
 /// <summary>Fills Toom's columns with as many of the largest products as a radix claims to hold, and carries them.</summary>
 public sealed unsafe class CarriesTests
 {
-    private const int Tile = Convolution<WideDoubles>.Tile, Reach = Carries<WideDoubles>.Reach, Length = 2 * Tile + 1;
+    private const int Tile = Convolution<Vector512<double>>.Tile, Reach = Carries<Vector512<double>>.Reach, Length = 2 * Tile + 1;
 
     [Theory, InlineData(true, 64), InlineData(false, 560)] // What the primes of RSA-4096 need, and a 16384-bit modulus.
     public void AColumnHoldsWhatItClaims(bool wide, int needed)
@@ -21,12 +22,12 @@ public sealed unsafe class CarriesTests
         using Arena arena = new(1 << 16);
         for (int trial = 0; trial < 4 * 64; trial++, arena.Dispose())
         {
-            Trial<NarrowDoubles>(radix, products, signs: trial, random, arena);
-            Trial<WideDoubles>(radix, products, signs: trial, random, arena);
+            Trial<Vector<double>>(radix, products, signs: trial, random, arena);
+            Trial<Vector512<double>>(radix, products, signs: trial, random, arena);
         }
     }
 
-    private static void Trial<T>(Radix radix, int products, int signs, Random random, Arena arena) where T : unmanaged, IDoubles<T>
+    private static void Trial<T>(Radix radix, int products, int signs, Random random, Arena arena) where T : unmanaged
     {
         long mostLow = 1L << (radix.LowBits - 1), mostTop = (1L << (radix.TopBits - 1)) + 2 * products;
         Limb<T>* x = arena.Take<Limb<T>>(2 * Tile), y = x + Tile, limbs = arena.Take<Limb<T>>(Length), columns = arena.Take<Limb<T>>(Reach + Length) + Reach;
@@ -35,7 +36,7 @@ public sealed unsafe class CarriesTests
         {
             for (int i = 0; i < 2 * Tile; i++)
             {
-                T Digit(long most, int place) => T.All((most - random.Next(4)) * ((signs >> (i / Tile * 3 + place) & 1) * 2 - 1));
+                T Digit(long most, int place) => Doubles.All<T>((most - random.Next(4)) * ((signs >> (i / Tile * 3 + place) & 1) * 2 - 1));
                 x[i].Set(Digit(mostLow, 0), Digit(mostLow, 1), Digit(mostTop, 2));
             }
             Convolution<T>.AddProduct(columns, x, y, Tile);
@@ -58,7 +59,7 @@ public sealed unsafe class CarriesTests
 
     private static long First<T>(T lanes) where T : unmanaged => (long)*(double*)&lanes;
 
-    private static BigInteger Value<T>(Limb<T>* limbs, int count, Radix radix) where T : unmanaged, IDoubles<T>
+    private static BigInteger Value<T>(Limb<T>* limbs, int count, Radix radix) where T : unmanaged
     {
         BigInteger value = 0;
         for (Limb<T>* limb = limbs + count - 1; limb >= limbs; limb--)

@@ -1,3 +1,5 @@
+using System.Numerics;
+using System.Runtime.Intrinsics;
 using System.Runtime.Intrinsics.Arm;
 using System.Runtime.Intrinsics.X86;
 using GpuRsa.Arithmetic.Lanes.Tiled;
@@ -24,12 +26,12 @@ internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create
 
     private static IEnumerable<LaneKind> Vectors()
     {
-        LaneKind narrow = new(AdvSimd.IsSupported ? "NEON" : "AVX2", ToomMultiplier<NarrowDoubles>.Create);
+        LaneKind narrow = new(AdvSimd.IsSupported ? "NEON" : "AVX2", ToomMultiplier<Vector<double>>.Create);
         if (Avx512DQ.IsSupported)
         {
             // The twin form needs a fast 64-bit multiply, which AMD's cores have and Intel's lack.
             LaneKind twin = new("AVX-512DQ", TiledMultiplier<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>.Create);
-            LaneKind wide = new("AVX-512F", ToomMultiplier<WideDoubles>.Create) { ForHalf = narrow };
+            LaneKind wide = new("AVX-512F", ToomMultiplier<Vector512<double>>.Create) { ForHalf = narrow };
             yield return IsAmd ? twin : wide;
             yield return IsAmd ? wide : twin;
         }

@@ -10,42 +10,34 @@ internal readonly unsafe struct WindowTable(Multiplier multiplier, Arena arena)
     /// <summary>A wider window saves fewer products than its longer scan costs.</summary>
     public const int WindowBits = 4, Size = 1 << WindowBits;
 
-    // A vector of every entry, then the next of every entry, so that a look-up reads straight through.
+    private readonly int _count = multiplier.PackedCount;
     private readonly Vector512<long>* _entries = arena.Take<Vector512<long>>(Size * multiplier.PackedCount);
-    private readonly Vector512<long>* _packed = arena.Take<Vector512<long>>(multiplier.PackedCount);
-    private readonly Vector512<long>* _masks = arena.Take<Vector512<long>>(Size);
+    private readonly Vector512<long>* _chosen = arena.Take<Vector512<long>>(multiplier.PackedCount);
+    private readonly Vector512<long>* _oneHot = arena.Take<Vector512<long>>(1);
 
-    public void Set(int entry, void* number)
-    {
-        multiplier.Pack(number, _packed);
-        for (int i = 0, count = multiplier.PackedCount; i < count; i++)
-            _entries[i * Size + entry] = _packed[i];
-    }
+    public void Set(int entry, void* number) => multiplier.Pack(number, _entries + entry * _count);
 
     /// <summary>Starts to look up, for each lane, the entry that a window of its big-endian exponent names. Windows count from the first byte.</summary>
     [MethodImpl(AggressiveOptimization)]
     public void Choose(ReadOnlySpan<byte> exponents, int window)
     {
-        // The masks are plain arithmetic: the JIT may turn a comparison into a masked load, which need not touch memory.
         for (int lane = 0, length = exponents.Length / Digits.Lanes; lane < Digits.Lanes; lane++)
-            ((long*)_masks)[lane] = long.MinValue >>> (exponents[lane * length + window / 2] >> (~window & 1) * WindowBits & Size - 1);
-        Vector512<long> oneHot = *_masks;
-        for (int entry = 0; entry < Size; entry++, oneHot <<= 1)
-            _masks[entry] = oneHot >> 63;
+            ((long*)_oneHot)[lane] = long.MinValue >>> (exponents[lane * length + window / 2] >> (~window & 1) * WindowBits & Size - 1);
     }
 
-    /// <summary>Reads one of <see cref="WindowBits"/> parts of the table. Done between squarings, it leaves their numbers in the nearest cache.</summary>
+    /// <summary>Reads one quarter of the table, in their order. Done between squarings, it leaves their numbers in the nearest cache.</summary>
     [MethodImpl(AggressiveOptimization)]
-    public void Scan(int part)
+    public void Scan(int quarter)
     {
-        int count = multiplier.PackedCount, first = count * part / WindowBits, last = count * (part + 1) / WindowBits;
-        for (Vector512<long>* e = _entries + first * Size, m = _masks, to = _packed + first, end = _packed + last; to < end; e += Size, to++)
-        {
-            *to = e[0] & m[0] | e[1] & m[1] | e[2] & m[2] | e[3] & m[3] | e[4] & m[4] | e[5] & m[5] | e[6] & m[6] | e[7] & m[7]
-                | e[8] & m[8] | e[9] & m[9] | e[10] & m[10] | e[11] & m[11] | e[12] & m[12] | e[13] & m[13] | e[14] & m[14] | e[15] & m[15];
-        }
+        // The masks are plain arithmetic: the JIT may turn a comparison into a masked load, which need not touch memory.
+        Vector512<long> selector = *_oneHot << 4 * quarter, kept = Vector512.Create(-(long)quarter >> 63);
+        Vector512<long> m0 = selector >> 63, m1 = selector << 1 >> 63, m2 = selector << 2 >> 63, m3 = selector << 3 >> 63;
+        nint count = _count;
+        Vector512<long>* e0 = _entries + 4 * quarter * count, e1 = e0 + count, e2 = e1 + count, e3 = e2 + count;
+        for (Vector512<long>* to = _chosen, end = to + count; to < end; to++, e0++, e1++, e2++, e3++)
+            *to = *to & kept | *e0 & m0 | *e1 & m1 | *e2 & m2 | *e3 & m3;
     }
 
-    /// <summary>Copies the chosen entries out, once every part has been scanned.</summary>
-    public void Get(void* number) => multiplier.Unpack(number, _packed);
+    /// <summary>Copies the chosen entries out, once every quarter has been scanned.</summary>
+    public void Get(void* number) => multiplier.Unpack(number, _chosen);
 }

@@ -21,7 +21,8 @@ internal sealed class SliceQueue(int count, int threads, int minRows)
         lock (_lock)
         {
             first = _next;
-            int share = threads == 1 ? MaxRows : (count - first) / threads / (2 * Digits.Lanes) * Digits.Lanes;
+            // About a quarter of a fair share, in whole groups, since a thread that shares its core may run at half speed.
+            int share = threads == 1 ? MaxRows : ((count - first) / threads / (2 * Digits.Lanes) + 1) / 2 * Digits.Lanes;
             rows = Math.Min(Math.Clamp(share, minRows, MaxRows), count - first);
             _next += rows;
             return rows > 0;

@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
@@ -7,16 +8,16 @@ namespace GpuRsa.Arithmetic.Lanes.Toom;
 /// Turns columns back into limbs. What a column carries is rounded from its own upper coefficients, without waiting for the
 /// carry into it. So no chain runs along a number, and any run of columns can be done alone. The top digit takes up the error.
 /// </summary>
-internal readonly unsafe struct Carries<T>(Radix radix) where T : unmanaged, IDoubles<T>
+internal readonly unsafe struct Carries<T>(Radix radix) where T : unmanaged
 {
     /// <summary>How many columns before a run are read. Before a number's first, they must be zero.</summary>
     public const int Reach = 2;
 
-    private readonly T _lowRounder = Rounding<T>.Rounder(radix.LowBits), _lowDown = T.All(1.0 / (1 << radix.LowBits));
-    private readonly T _topRounder = Rounding<T>.Rounder(radix.TopBits), _topDown = T.All(1.0 / (1 << radix.TopBits));
+    private readonly T _lowRounder = Rounder<T>(radix.LowBits), _lowDown = All<T>(1.0 / (1 << radix.LowBits));
+    private readonly T _topRounder = Rounder<T>(radix.TopBits), _topDown = All<T>(1.0 / (1 << radix.TopBits));
 
     // What a column's fourth and fifth coefficients are worth in the next one, whose start a narrow top digit brings forward.
-    private readonly T _spill = T.All(1 << (radix.LowBits - radix.TopBits)), _minusSpill = T.All(-1 << (radix.LowBits - radix.TopBits));
+    private readonly T _spill = All<T>(1 << (radix.LowBits - radix.TopBits)), _minusSpill = All<T>(-1 << (radix.LowBits - radix.TopBits));
 
     /// <summary>The limbs must not overlap the columns.</summary>
     [MethodImpl(AggressiveOptimization | NoInlining)]
@@ -27,14 +28,14 @@ internal readonly unsafe struct Carries<T>(Radix radix) where T : unmanaged, IDo
         topOver = Interpolate(columns, out T second, out T third, out minusFourth);
         for (Limb<T>* last = columns + count - 1; ; limbs++)
         {
-            T lowOver = low + rounder - rounder, middle = T.Fma(lowOver, down, second), middleOver = middle + rounder - rounder;
+            T lowOver = low + rounder - rounder, middle = Fma(lowOver, down, second), middleOver = middle + rounder - rounder;
             T lowDigit = low - lowOver, top = third - topOver;
             if (columns < last) // The next column starts here, so that there is work to do while this one's roundings finish.
             {
                 low = Low(columns + 1, topOver, minusFourth);
                 topOver = Interpolate(columns + 1, out second, out third, out minusFourth);
             }
-            limbs->Set(lowDigit, middle - middleOver, T.Fma(middleOver, down, top));
+            limbs->Set(lowDigit, middle - middleOver, Fma(middleOver, down, top));
             if (columns++ == last)
                 return;
         }
@@ -42,7 +43,7 @@ internal readonly unsafe struct Carries<T>(Radix radix) where T : unmanaged, IDo
 
     // A column's first coefficient, with what the last column leaves to it.
     [MethodImpl(AggressiveInlining)]
-    private T Low(Limb<T>* column, T topOver, T minusFourth) => T.Fma(topOver, _topDown, T.Fma(minusFourth, _minusSpill, column->AtZero));
+    private T Low(Limb<T>* column, T topOver, T minusFourth) => Fma(topOver, _topDown, Fma(minusFourth, _minusSpill, column->AtZero));
 
     // Finds a column's inner coefficients, with the last column's fifth added to the second. Returns what its top digit must shed.
     // A multiple of three, times the double nearest to a sixth, rounds to the exact quotient.
@@ -50,9 +51,9 @@ internal readonly unsafe struct Carries<T>(Radix radix) where T : unmanaged, IDo
     private T Interpolate(Limb<T>* column, out T second, out T third, out T minusFourth)
     {
         T twiceOdd = column->AtOne - column->AtMinusOne, allButFirst = column->AtOne - column->AtZero;
-        minusFourth = T.Fma(column->AtInfinity, T.All(2), T.Fma(allButFirst, T.All(0.5), (column->AtMinusOne - column->AtTwo) * T.All(1.0 / 6)));
-        second = T.Fma(column[-1].AtInfinity, _spill, T.Fma(twiceOdd, T.All(0.5), minusFourth));
-        third = T.Fma(twiceOdd, T.All(-0.5), allButFirst) - column->AtInfinity;
-        return T.Fma(second, _lowDown, third) + _topRounder - _topRounder;
+        minusFourth = Fma(column->AtInfinity, All<T>(2), Fma(allButFirst, All<T>(0.5), (column->AtMinusOne - column->AtTwo) * All<T>(1.0 / 6)));
+        second = Fma(column[-1].AtInfinity, _spill, Fma(twiceOdd, All<T>(0.5), minusFourth));
+        third = Fma(twiceOdd, All<T>(-0.5), allButFirst) - column->AtInfinity;
+        return Fma(second, _lowDown, third) + _topRounder - _topRounder;
     }
 }

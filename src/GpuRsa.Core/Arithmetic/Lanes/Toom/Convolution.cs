@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
@@ -8,7 +9,7 @@ namespace GpuRsa.Arithmetic.Lanes.Toom;
 /// factor streams past it, so eight products cost two loads and a store. Lengths are whole tiles.
 /// </summary>
 /// <remarks>This fills AVX2's sixteen registers: after any change, look for spills with DOTNET_JitDisasm.</remarks>
-internal static unsafe class Convolution<T> where T : unmanaged, IDoubles<T>
+internal static unsafe class Convolution<T> where T : unmanaged
 {
     public const int Tile = 8;
 
@@ -85,15 +86,15 @@ internal static unsafe class Convolution<T> where T : unmanaged, IDoubles<T>
             Row x = new((T*)tile + point), s;
             T t = y[7 * S];
             s.H = x.A * t;
-            t = y[6 * S]; s.G = x.A * t; s.H = T.Fma(x.B, t, s.H);
-            t = y[5 * S]; s.F = x.A * t; s.G = T.Fma(x.B, t, s.G); s.H = T.Fma(x.C, t, s.H);
-            t = y[4 * S]; s.E = x.A * t; s.F = T.Fma(x.B, t, s.F); s.G = T.Fma(x.C, t, s.G); s.H = T.Fma(x.D, t, s.H);
-            t = y[3 * S]; s.D = x.A * t; s.E = T.Fma(x.B, t, s.E); s.F = T.Fma(x.C, t, s.F); s.G = T.Fma(x.D, t, s.G); s.H = T.Fma(x.E, t, s.H);
-            t = y[2 * S]; s.C = x.A * t; s.D = T.Fma(x.B, t, s.D); s.E = T.Fma(x.C, t, s.E); s.F = T.Fma(x.D, t, s.F); s.G = T.Fma(x.E, t, s.G); s.H = T.Fma(x.F, t, s.H);
-            t = y[1 * S]; s.B = x.A * t; s.C = T.Fma(x.B, t, s.C); s.D = T.Fma(x.C, t, s.D); s.E = T.Fma(x.D, t, s.E); s.F = T.Fma(x.E, t, s.F); s.G = T.Fma(x.F, t, s.G); s.H = T.Fma(x.G, t, s.H);
+            t = y[6 * S]; s.G = x.A * t; s.H = Fma(x.B, t, s.H);
+            t = y[5 * S]; s.F = x.A * t; s.G = Fma(x.B, t, s.G); s.H = Fma(x.C, t, s.H);
+            t = y[4 * S]; s.E = x.A * t; s.F = Fma(x.B, t, s.F); s.G = Fma(x.C, t, s.G); s.H = Fma(x.D, t, s.H);
+            t = y[3 * S]; s.D = x.A * t; s.E = Fma(x.B, t, s.E); s.F = Fma(x.C, t, s.F); s.G = Fma(x.D, t, s.G); s.H = Fma(x.E, t, s.H);
+            t = y[2 * S]; s.C = x.A * t; s.D = Fma(x.B, t, s.D); s.E = Fma(x.C, t, s.E); s.F = Fma(x.D, t, s.F); s.G = Fma(x.E, t, s.G); s.H = Fma(x.F, t, s.H);
+            t = y[1 * S]; s.B = x.A * t; s.C = Fma(x.B, t, s.C); s.D = Fma(x.C, t, s.D); s.E = Fma(x.D, t, s.E); s.F = Fma(x.E, t, s.F); s.G = Fma(x.F, t, s.G); s.H = Fma(x.G, t, s.H);
             t = y[0];
-            c[0] = x.A * t; c[S] = T.Fma(x.B, t, s.B); c[2 * S] = T.Fma(x.C, t, s.C); c[3 * S] = T.Fma(x.D, t, s.D);
-            c[4 * S] = T.Fma(x.E, t, s.E); c[5 * S] = T.Fma(x.F, t, s.F); c[6 * S] = T.Fma(x.G, t, s.G); c[7 * S] = T.Fma(x.H, t, s.H);
+            c[0] = x.A * t; c[S] = Fma(x.B, t, s.B); c[2 * S] = Fma(x.C, t, s.C); c[3 * S] = Fma(x.D, t, s.D);
+            c[4 * S] = Fma(x.E, t, s.E); c[5 * S] = Fma(x.F, t, s.F); c[6 * S] = Fma(x.G, t, s.G); c[7 * S] = Fma(x.H, t, s.H);
         }
     }
 
@@ -104,24 +105,24 @@ internal static unsafe class Convolution<T> where T : unmanaged, IDoubles<T>
         T t = x.A;
         c[0] = t * t; x.A += t;
         t = x.B; c[S] = x.A * t; s.C = t * t; x.B += t;
-        t = x.C; c[2 * S] = T.Fma(x.A, t, s.C); s.D = x.B * t; s.E = t * t; x.C += t;
-        t = x.D; c[3 * S] = T.Fma(x.A, t, s.D); s.E = T.Fma(x.B, t, s.E); s.F = x.C * t; s.G = t * t; x.D += t;
-        t = x.E; c[4 * S] = T.Fma(x.A, t, s.E); s.F = T.Fma(x.B, t, s.F); s.G = T.Fma(x.C, t, s.G); s.H = x.D * t; s.A = t * t; x.E += t;
-        t = x.F; c[5 * S] = T.Fma(x.A, t, s.F); s.G = T.Fma(x.B, t, s.G); s.H = T.Fma(x.C, t, s.H); s.A = T.Fma(x.D, t, s.A); s.B = x.E * t; s.C = t * t; x.F += t;
-        t = x.G; c[6 * S] = T.Fma(x.A, t, s.G); s.H = T.Fma(x.B, t, s.H); s.A = T.Fma(x.C, t, s.A); s.B = T.Fma(x.D, t, s.B); s.C = T.Fma(x.E, t, s.C); s.D = x.F * t; s.E = t * t; x.G += t;
-        t = x.H; c[7 * S] = T.Fma(x.A, t, s.H); s.A = T.Fma(x.B, t, s.A); s.B = T.Fma(x.C, t, s.B); s.C = T.Fma(x.D, t, s.C); s.D = T.Fma(x.E, t, s.D); s.E = T.Fma(x.F, t, s.E); s.F = x.G * t; s.G = t * t; x.H += t;
+        t = x.C; c[2 * S] = Fma(x.A, t, s.C); s.D = x.B * t; s.E = t * t; x.C += t;
+        t = x.D; c[3 * S] = Fma(x.A, t, s.D); s.E = Fma(x.B, t, s.E); s.F = x.C * t; s.G = t * t; x.D += t;
+        t = x.E; c[4 * S] = Fma(x.A, t, s.E); s.F = Fma(x.B, t, s.F); s.G = Fma(x.C, t, s.G); s.H = x.D * t; s.A = t * t; x.E += t;
+        t = x.F; c[5 * S] = Fma(x.A, t, s.F); s.G = Fma(x.B, t, s.G); s.H = Fma(x.C, t, s.H); s.A = Fma(x.D, t, s.A); s.B = x.E * t; s.C = t * t; x.F += t;
+        t = x.G; c[6 * S] = Fma(x.A, t, s.G); s.H = Fma(x.B, t, s.H); s.A = Fma(x.C, t, s.A); s.B = Fma(x.D, t, s.B); s.C = Fma(x.E, t, s.C); s.D = x.F * t; s.E = t * t; x.G += t;
+        t = x.H; c[7 * S] = Fma(x.A, t, s.H); s.A = Fma(x.B, t, s.A); s.B = Fma(x.C, t, s.B); s.C = Fma(x.D, t, s.C); s.D = Fma(x.E, t, s.D); s.E = Fma(x.F, t, s.E); s.F = x.G * t; s.G = t * t; x.H += t;
     }
 
     // Finishes the first tile's last two columns, and adds the rest of its product to the sums.
     [MethodImpl(AggressiveInlining)]
     private static void HighTile(in Row x, ref Row s, T* y, T* c)
     {
-        T t = y[0], six = T.Fma(x.G, t, c[6 * S]), seven = T.Fma(x.H, t, c[7 * S]);
-        t = y[S]; six = T.Fma(x.F, t, six); seven = T.Fma(x.G, t, seven); s.A = T.Fma(x.H, t, c[8 * S]);
-        t = y[2 * S]; six = T.Fma(x.E, t, six); seven = T.Fma(x.F, t, seven); s.A = T.Fma(x.G, t, s.A); s.B = T.Fma(x.H, t, c[9 * S]);
-        t = y[3 * S]; six = T.Fma(x.D, t, six); seven = T.Fma(x.E, t, seven); s.A = T.Fma(x.F, t, s.A); s.B = T.Fma(x.G, t, s.B); s.C = T.Fma(x.H, t, c[10 * S]);
-        t = y[4 * S]; six = T.Fma(x.C, t, six); seven = T.Fma(x.D, t, seven); s.A = T.Fma(x.E, t, s.A); s.B = T.Fma(x.F, t, s.B); s.C = T.Fma(x.G, t, s.C); s.D = T.Fma(x.H, t, c[11 * S]);
-        t = y[5 * S]; six = T.Fma(x.B, t, six); seven = T.Fma(x.C, t, seven); s.A = T.Fma(x.D, t, s.A); s.B = T.Fma(x.E, t, s.B); s.C = T.Fma(x.F, t, s.C); s.D = T.Fma(x.G, t, s.D); s.E = T.Fma(x.H, t, c[12 * S]);
+        T t = y[0], six = Fma(x.G, t, c[6 * S]), seven = Fma(x.H, t, c[7 * S]);
+        t = y[S]; six = Fma(x.F, t, six); seven = Fma(x.G, t, seven); s.A = Fma(x.H, t, c[8 * S]);
+        t = y[2 * S]; six = Fma(x.E, t, six); seven = Fma(x.F, t, seven); s.A = Fma(x.G, t, s.A); s.B = Fma(x.H, t, c[9 * S]);
+        t = y[3 * S]; six = Fma(x.D, t, six); seven = Fma(x.E, t, seven); s.A = Fma(x.F, t, s.A); s.B = Fma(x.G, t, s.B); s.C = Fma(x.H, t, c[10 * S]);
+        t = y[4 * S]; six = Fma(x.C, t, six); seven = Fma(x.D, t, seven); s.A = Fma(x.E, t, s.A); s.B = Fma(x.F, t, s.B); s.C = Fma(x.G, t, s.C); s.D = Fma(x.H, t, c[11 * S]);
+        t = y[5 * S]; six = Fma(x.B, t, six); seven = Fma(x.C, t, seven); s.A = Fma(x.D, t, s.A); s.B = Fma(x.E, t, s.B); s.C = Fma(x.F, t, s.C); s.D = Fma(x.G, t, s.D); s.E = Fma(x.H, t, c[12 * S]);
         s.F = Step(x, y, c, 6, six, ref seven, ref s.A, ref s.B, ref s.C, ref s.D, ref s.E);
         s.G = Step(x, y, c, 7, seven, ref s.A, ref s.B, ref s.C, ref s.D, ref s.E, ref s.F);
     }
@@ -148,10 +149,10 @@ internal static unsafe class Convolution<T> where T : unmanaged, IDoubles<T>
     private static T Step(in Row x, T* y, T* c, int i, T c0, ref T c1, ref T c2, ref T c3, ref T c4, ref T c5, ref T c6)
     {
         T t = y[i * S];
-        c[i * S] = T.Fma(x.A, t, c0);
-        c1 = T.Fma(x.B, t, c1); c2 = T.Fma(x.C, t, c2); c3 = T.Fma(x.D, t, c3);
-        c4 = T.Fma(x.E, t, c4); c5 = T.Fma(x.F, t, c5); c6 = T.Fma(x.G, t, c6);
-        return T.Fma(t, x.H, c[(i + 7) * S]);
+        c[i * S] = Fma(x.A, t, c0);
+        c1 = Fma(x.B, t, c1); c2 = Fma(x.C, t, c2); c3 = Fma(x.D, t, c3);
+        c4 = Fma(x.E, t, c4); c5 = Fma(x.F, t, c5); c6 = Fma(x.G, t, c6);
+        return Fma(t, x.H, c[(i + 7) * S]);
     }
 
     /// <summary>A tile's values at one point.</summary>

@@ -2,86 +2,62 @@ using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using static System.Runtime.CompilerServices.MethodImplOptions;
+using static System.Runtime.CompilerServices.Unsafe;
+using Narrow = System.Numerics.Vector<double>;
+using Wide = System.Runtime.Intrinsics.Vector512<double>;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
 
-/// <summary>One register of doubles. The framework has no public interface over its vector widths.</summary>
-internal unsafe interface IDoubles<TSelf> where TSelf : unmanaged, IDoubles<TSelf>
+/// <summary>
+/// Arithmetic on one register of doubles. T is <see cref="Vector512{T}"/>, or <see cref="Vector{T}"/> for AVX2 and NEON.
+/// The framework has no public interface over the two, and a wrapper struct makes the JIT copy registers.
+/// </summary>
+internal static unsafe class Doubles
 {
-    static abstract int Width { get; }
+    private const double Unit = 3L << 51;
+    private const long UnitBits = 0x4338L << 48;
 
-    static abstract TSelf operator +(TSelf a, TSelf b);
+    extension<T>(T) where T : unmanaged
+    {
+        [MethodImpl(AggressiveInlining)]
+        public static T operator +(T a, T b) => typeof(T) == typeof(Wide)
+            ? BitCast<Wide, T>(BitCast<T, Wide>(a) + BitCast<T, Wide>(b))
+            : BitCast<Narrow, T>(BitCast<T, Narrow>(a) + BitCast<T, Narrow>(b));
 
-    static abstract TSelf operator -(TSelf a, TSelf b);
+        [MethodImpl(AggressiveInlining)]
+        public static T operator -(T a, T b) => typeof(T) == typeof(Wide)
+            ? BitCast<Wide, T>(BitCast<T, Wide>(a) - BitCast<T, Wide>(b))
+            : BitCast<Narrow, T>(BitCast<T, Narrow>(a) - BitCast<T, Narrow>(b));
 
-    static abstract TSelf operator *(TSelf a, TSelf b);
-
-    static abstract TSelf All(double value);
+        [MethodImpl(AggressiveInlining)]
+        public static T operator *(T a, T b) => typeof(T) == typeof(Wide)
+            ? BitCast<Wide, T>(BitCast<T, Wide>(a) * BitCast<T, Wide>(b))
+            : BitCast<Narrow, T>(BitCast<T, Narrow>(a) * BitCast<T, Narrow>(b));
+    }
 
     /// <summary>a·b + c, rounded once.</summary>
-    static abstract TSelf Fma(TSelf a, TSelf b, TSelf c);
-
-    /// <summary>The doubles whose bits are these integers plus <paramref name="offset"/>.</summary>
-    static abstract TSelf LoadBits(long* from, long offset);
-
-    /// <summary>Stores each double's bits, less <paramref name="offset"/>.</summary>
-    void StoreBits(long* to, long offset);
-}
-
-/// <summary>Four lanes with AVX2, two with NEON.</summary>
-internal readonly unsafe struct NarrowDoubles(Vector<double> lanes) : IDoubles<NarrowDoubles>
-{
-    private readonly Vector<double> _lanes = lanes;
-
-    public static int Width => Vector<double>.Count;
+    [MethodImpl(AggressiveInlining)]
+    public static T Fma<T>(T a, T b, T c) where T : unmanaged => typeof(T) == typeof(Wide)
+        ? BitCast<Wide, T>(Vector512.FusedMultiplyAdd(BitCast<T, Wide>(a), BitCast<T, Wide>(b), BitCast<T, Wide>(c)))
+        : BitCast<Narrow, T>(Vector.FusedMultiplyAdd(BitCast<T, Narrow>(a), BitCast<T, Narrow>(b), BitCast<T, Narrow>(c)));
 
     [MethodImpl(AggressiveInlining)]
-    public static NarrowDoubles operator +(NarrowDoubles a, NarrowDoubles b) => new(a._lanes + b._lanes);
+    public static T All<T>(double value) where T : unmanaged =>
+        typeof(T) == typeof(Wide) ? BitCast<Wide, T>(Vector512.Create(value)) : BitCast<Narrow, T>(Vector.Create(value));
+
+    /// <summary>Adding this, and taking it off again, rounds a number below 2^(51 + bits) in size to a multiple of 2^bits.</summary>
+    [MethodImpl(AggressiveInlining)]
+    public static T Rounder<T>(int bits) where T : unmanaged => All<T>(Unit * (1 << bits));
+
+    /// <summary>For integers below 2^51 in size, which fit a rounded double's low bits. AVX2 has no instruction to convert them.</summary>
+    [MethodImpl(AggressiveInlining)]
+    public static T Load<T>(long* integers) where T : unmanaged => AddToBits(*(T*)integers, UnitBits) - All<T>(Unit);
 
     [MethodImpl(AggressiveInlining)]
-    public static NarrowDoubles operator -(NarrowDoubles a, NarrowDoubles b) => new(a._lanes - b._lanes);
+    public static void Store<T>(T x, long* integers) where T : unmanaged => *(T*)integers = AddToBits(x + All<T>(Unit), -UnitBits);
 
     [MethodImpl(AggressiveInlining)]
-    public static NarrowDoubles operator *(NarrowDoubles a, NarrowDoubles b) => new(a._lanes * b._lanes);
-
-    [MethodImpl(AggressiveInlining)]
-    public static NarrowDoubles All(double value) => new(Vector.Create(value));
-
-    [MethodImpl(AggressiveInlining)]
-    public static NarrowDoubles Fma(NarrowDoubles a, NarrowDoubles b, NarrowDoubles c) => new(Vector.FusedMultiplyAdd(a._lanes, b._lanes, c._lanes));
-
-    [MethodImpl(AggressiveInlining)]
-    public static NarrowDoubles LoadBits(long* from, long offset) => new(Vector.AsVectorDouble(Vector.Load(from) + Vector.Create(offset)));
-
-    [MethodImpl(AggressiveInlining)]
-    public void StoreBits(long* to, long offset) => (Vector.AsVectorInt64(_lanes) - Vector.Create(offset)).Store(to);
-}
-
-/// <summary>Eight lanes, with AVX-512.</summary>
-internal readonly unsafe struct WideDoubles(Vector512<double> lanes) : IDoubles<WideDoubles>
-{
-    private readonly Vector512<double> _lanes = lanes;
-
-    public static int Width => Vector512<double>.Count;
-
-    [MethodImpl(AggressiveInlining)]
-    public static WideDoubles operator +(WideDoubles a, WideDoubles b) => new(a._lanes + b._lanes);
-
-    [MethodImpl(AggressiveInlining)]
-    public static WideDoubles operator -(WideDoubles a, WideDoubles b) => new(a._lanes - b._lanes);
-
-    [MethodImpl(AggressiveInlining)]
-    public static WideDoubles operator *(WideDoubles a, WideDoubles b) => new(a._lanes * b._lanes);
-
-    [MethodImpl(AggressiveInlining)]
-    public static WideDoubles All(double value) => new(Vector512.Create(value));
-
-    [MethodImpl(AggressiveInlining)]
-    public static WideDoubles Fma(WideDoubles a, WideDoubles b, WideDoubles c) => new(Vector512.FusedMultiplyAdd(a._lanes, b._lanes, c._lanes));
-
-    [MethodImpl(AggressiveInlining)]
-    public static WideDoubles LoadBits(long* from, long offset) => new((Vector512.Load(from) + Vector512.Create(offset)).AsDouble());
-
-    [MethodImpl(AggressiveInlining)]
-    public void StoreBits(long* to, long offset) => (_lanes.AsInt64() - Vector512.Create(offset)).Store(to);
+    private static T AddToBits<T>(T x, long addend) where T : unmanaged => typeof(T) == typeof(Wide)
+        ? BitCast<Vector512<long>, T>(BitCast<T, Vector512<long>>(x) + Vector512.Create(addend))
+        : BitCast<Vector<long>, T>(BitCast<T, Vector<long>>(x) + Vector.Create(addend));
 }

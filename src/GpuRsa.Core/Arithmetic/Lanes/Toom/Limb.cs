@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
@@ -8,7 +9,7 @@ namespace GpuRsa.Arithmetic.Lanes.Toom;
 /// A product of two limbs then costs five instructions, not nine. A column, which sums such products, has the same form.
 /// Every value is an integer that a double holds exactly, so none is ever subnormal.
 /// </summary>
-internal struct Limb<T> where T : unmanaged, IDoubles<T>
+internal struct Limb<T> where T : unmanaged
 {
     public const int Points = 5;
 
@@ -25,7 +26,7 @@ internal struct Limb<T> where T : unmanaged, IDoubles<T>
         AtZero = low;
         AtOne = ends + middle;
         AtMinusOne = ends - middle;
-        AtTwo = T.Fma(middle, T.All(2), T.Fma(top, T.All(4), low));
+        AtTwo = Fma(middle, All<T>(2), Fma(top, All<T>(4), low));
         AtInfinity = top;
     }
 }

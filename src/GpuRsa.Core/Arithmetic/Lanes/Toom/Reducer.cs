@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
@@ -9,7 +10,7 @@ namespace GpuRsa.Arithmetic.Lanes.Toom;
 /// result, so that tile takes a true Montgomery step.
 /// </summary>
 /// <remarks>A modulus is laid out as N, then 1/B mod N, then one tile of −1/N mod B.</remarks>
-internal readonly unsafe struct Reducer<T> where T : unmanaged, IDoubles<T>
+internal readonly unsafe struct Reducer<T> where T : unmanaged
 {
     private const int Tile = Convolution<T>.Tile, Reach = Carries<T>.Reach;
 
@@ -39,7 +40,7 @@ internal readonly unsafe struct Reducer<T> where T : unmanaged, IDoubles<T>
         for (int right = 1; right < Tile * _limbBits; right *= 2)
         {
             MultiplyLow(_tile, inverse, modulus);
-            _tile->Set(_tile->Low + T.All(2), _tile->Middle, _tile->Top);
+            _tile->Set(_tile->Low + All<T>(2), _tile->Middle, _tile->Top);
             MultiplyLow(inverse, inverse, _tile);
         }
         SetToOne(_columns, 2 * _length);
@@ -67,7 +68,7 @@ internal readonly unsafe struct Reducer<T> where T : unmanaged, IDoubles<T>
     private static void SetToOne(Limb<T>* limbs, nint count)
     {
         new Span<Limb<T>>(limbs, (int)count).Clear();
-        limbs->Set(T.All(1), default, default);
+        limbs->Set(All<T>(1), default, default);
     }
 
     // The cleared tile is a multiple of B, and its balanced digits are less than B, so they are zero and its carry is exact.

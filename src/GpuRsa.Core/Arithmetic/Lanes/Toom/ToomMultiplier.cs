@@ -1,5 +1,6 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
@@ -8,7 +9,7 @@ namespace GpuRsa.Arithmetic.Lanes.Toom;
 /// Multiplies on any vector unit with a fused multiply-add, at any size. A vector narrower than eight lanes takes them in
 /// turns, and each turn's limbs lie together.
 /// </summary>
-internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged, IDoubles<T>
+internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged
 {
     /// <summary>Two small digits share a packed double, this far apart.</summary>
     private const int PackingBits = 26;
@@ -29,7 +30,9 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
 
     public override int PackedCount => 3 * _length / 2;
 
-    private static int AllTurns => Digits.Lanes / T.Width;
+    private static int Width => sizeof(T) / sizeof(double);
+
+    private static int AllTurns => Digits.Lanes / Width;
 
     /// <summary>Takes the fewest tiles that will do. A column gets a product of each limb from a·b, and another from the reduction.</summary>
     public static Multiplier Create(int modulusBits, Arena arena)
@@ -50,7 +53,7 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
     public override void Use(void* moduli, int lanes)
     {
         _moduli = (Limb<T>*)moduli;
-        _turns = (lanes + T.Width - 1) / T.Width;
+        _turns = (lanes + Width - 1) / Width;
     }
 
     public override void SetModuli(Digits values)
@@ -78,9 +81,9 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
         {
             for (Vector512<long>* to = _small, end = to + 3 * _length; to < end; to += 3, limb++)
             {
-                Rounding<T>.Store(limb->Low, Lanes(to, turn));
-                Rounding<T>.Store(limb->Middle, Lanes(to + 1, turn));
-                Rounding<T>.Store(limb->Top, Lanes(to + 2, turn));
+                Store(limb->Low, Lanes(to, turn));
+                Store(limb->Middle, Lanes(to + 1, turn));
+                Store(limb->Top, Lanes(to + 2, turn));
             }
         }
         _radix.Join(_small, digits);
@@ -90,14 +93,14 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
     public override void Pack(void* number, Vector512<long>* packed)
     {
         Limb<T>* pair = (Limb<T>*)number;
-        T up = T.All(1 << PackingBits);
+        T up = All<T>(1 << PackingBits);
         for (int turn = 0; turn < _turns; turn++)
         {
             for (Vector512<long>* to = packed, end = to + PackedCount; to < end; to += 3, pair += 2)
             {
-                *(T*)Lanes(to, turn) = T.Fma(pair[1].Low, up, pair->Low);
-                *(T*)Lanes(to + 1, turn) = T.Fma(pair[1].Middle, up, pair->Middle);
-                *(T*)Lanes(to + 2, turn) = T.Fma(pair[1].Top, up, pair->Top);
+                *(T*)Lanes(to, turn) = Fma(pair[1].Low, up, pair->Low);
+                *(T*)Lanes(to + 1, turn) = Fma(pair[1].Middle, up, pair->Middle);
+                *(T*)Lanes(to + 2, turn) = Fma(pair[1].Top, up, pair->Top);
             }
         }
     }
@@ -106,14 +109,14 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
     public override void Unpack(void* number, Vector512<long>* packed)
     {
         Limb<T>* pair = (Limb<T>*)number;
-        T rounder = Rounding<T>.Rounder(0), down = T.All(1.0 / (1 << PackingBits)), minusUp = T.All(-1 << PackingBits);
+        T rounder = Rounder<T>(0), down = All<T>(1.0 / (1 << PackingBits)), minusUp = All<T>(-1 << PackingBits);
         for (int turn = 0; turn < _turns; turn++)
         {
             for (Vector512<long>* from = packed, end = from + PackedCount; from < end; from += 3, pair += 2)
             {
                 T lows = *(T*)Lanes(from, turn), middles = *(T*)Lanes(from + 1, turn), tops = *(T*)Lanes(from + 2, turn);
-                T low = T.Fma(lows, down, rounder) - rounder, middle = T.Fma(middles, down, rounder) - rounder, top = T.Fma(tops, down, rounder) - rounder;
-                pair->Set(T.Fma(low, minusUp, lows), T.Fma(middle, minusUp, middles), T.Fma(top, minusUp, tops));
+                T low = Fma(lows, down, rounder) - rounder, middle = Fma(middles, down, rounder) - rounder, top = Fma(tops, down, rounder) - rounder;
+                pair->Set(Fma(low, minusUp, lows), Fma(middle, minusUp, middles), Fma(top, minusUp, tops));
                 pair[1].Set(low, middle, top);
             }
         }
@@ -126,7 +129,7 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
             _reducer.Multiply((Limb<T>*)product + at, (Limb<T>*)a + at, (Limb<T>*)b + at, Modulus(turn));
     }
 
-    private static long* Lanes(Vector512<long>* all, int turn) => (long*)all + turn * T.Width;
+    private static long* Lanes(Vector512<long>* all, int turn) => (long*)all + turn * Width;
 
     private Limb<T>* Modulus(int turn) => _moduli + turn * Reducer<T>.ModulusLength(_length);
 
@@ -134,6 +137,6 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged,
     private void FromSmall(Limb<T>* limb, int turn)
     {
         for (Vector512<long>* from = _small, end = from + 3 * _length; from < end; from += 3, limb++)
-            limb->Set(Rounding<T>.Load(Lanes(from, turn)), Rounding<T>.Load(Lanes(from + 1, turn)), Rounding<T>.Load(Lanes(from + 2, turn)));
+            limb->Set(Load<T>(Lanes(from, turn)), Load<T>(Lanes(from + 1, turn)), Load<T>(Lanes(from + 2, turn)));
     }
 }
