@@ -23,6 +23,7 @@ internal sealed class Rehearsal : IDisposable
             (modulus[0], modulus[^1]) = (0x80, 1);
             RsaPublicKey key = RsaPublicKey.FromParameters(new() { Modulus = modulus, Exponent = [3] });
             using RsaEngine engine = RsaEngine.CreateSequential();
+            engine.ApplyPublic(key, new byte[modulus.Length], modulus, new bool[1]); // First, since the arithmetic takes longest to compile.
             using MemoryStream input = new([0]), output = new();
             EncryptedFile.Encrypt(engine, [key], input, output);
         }

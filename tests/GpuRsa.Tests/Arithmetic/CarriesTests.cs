@@ -39,7 +39,7 @@ public sealed unsafe class CarriesTests
                 T Digit(long most, int place) => Doubles.All<T>((most - random.Next(4)) * ((signs >> (i / Tile * 3 + place) & 1) * 2 - 1));
                 x[i].Set(Digit(mostLow, 0), Digit(mostLow, 1), Digit(mostTop, 2));
             }
-            Convolution<T>.AddProduct(columns, x, y, Tile);
+            Convolution<T>.AddProduct(columns, x, Tile, y, Tile);
             expected += Value(x, Tile, radix) * Value(y, Tile, radix);
         }
 

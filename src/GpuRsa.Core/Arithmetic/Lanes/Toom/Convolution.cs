@@ -16,19 +16,27 @@ internal static unsafe class Convolution<T> where T : unmanaged
     /// <summary>From one limb to the next, at the same point.</summary>
     private const int S = Limb<T>.Points;
 
-    /// <summary>Adds the product of one tile and a number to the columns.</summary>
+    /// <summary>Adds the product of two numbers to the columns, or with <paramref name="fresh"/> sets them to it.</summary>
     [MethodImpl(AggressiveOptimization | NoInlining)]
-    public static void AddProduct(Limb<T>* columns, Limb<T>* tile, Limb<T>* number, nint length)
+    public static void AddProduct(Limb<T>* columns, Limb<T>* a, nint aLength, Limb<T>* b, nint bLength, bool fresh = false)
     {
         for (nint point = 0; point < S; point++)
         {
-            T* c = (T*)columns + point;
-            Row x = new((T*)tile + point), sums = new(c);
-            Stream(x, ref sums, (T*)number + point, c, length);
+            T* c = (T*)columns + point, y = (T*)b + point;
+            if (fresh)
+            {
+                for (T* old = c, end = c + (aLength + bLength) * S; old < end; old += 4 * S)
+                    old[0] = old[S] = old[2 * S] = old[3 * S] = default;
+            }
+            for (T* tile = (T*)a + point, end = tile + aLength * S; tile < end; tile += Tile * S, c += Tile * S)
+            {
+                Row x = new(tile), sums = new(c);
+                Stream(x, ref sums, y, c, bLength);
+            }
         }
     }
 
-    /// <summary>The same, but for the lowest six columns, which <see cref="Carries{T}"/> does not reach from the next tile.</summary>
+    /// <summary>Adds the product of a tile and a number, but for its lowest six columns, which <see cref="Carries{T}"/> does not reach from the next tile.</summary>
     [MethodImpl(AggressiveOptimization | NoInlining)]
     public static void AddHighProduct(Limb<T>* columns, Limb<T>* tile, Limb<T>* number, nint length)
     {
@@ -38,23 +46,6 @@ internal static unsafe class Convolution<T> where T : unmanaged
             Row x = new((T*)tile + point), sums = default;
             HighTile(x, ref sums, y, c);
             Stream(x, ref sums, y + Tile * S, c + Tile * S, length - Tile);
-        }
-    }
-
-    /// <summary>Sets twice as many columns to the product of two numbers.</summary>
-    [MethodImpl(AggressiveOptimization | NoInlining)]
-    public static void Product(Limb<T>* columns, Limb<T>* a, Limb<T>* b, nint length)
-    {
-        for (nint point = 0; point < S; point++)
-        {
-            for (T* c = (T*)columns + point, end = c + 2 * length * S; c < end; c += 4 * S)
-                c[0] = c[S] = c[2 * S] = c[3 * S] = default;
-            for (nint i = 0; i < length; i += Tile)
-            {
-                T* c = (T*)(columns + i) + point;
-                Row x = new((T*)(a + i) + point), sums = new(c);
-                Stream(x, ref sums, (T*)b + point, c, length);
-            }
         }
     }
 

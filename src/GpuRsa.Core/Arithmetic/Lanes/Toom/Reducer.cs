@@ -55,12 +55,12 @@ internal readonly unsafe struct Reducer<T> where T : unmanaged
         if (a == b)
             Convolution<T>.Square(columns, a, _length);
         else
-            Convolution<T>.Product(columns, a, b, _length);
+            Convolution<T>.AddProduct(columns, a, _length, b, _length, fresh: true);
 
         for (Limb<T>* last = columns + _length - Tile; columns < last; columns += Tile)
         {
             _carries->ToLimbs(columns, _tile, Tile);
-            Convolution<T>.AddProduct(columns + Tile, _tile, modulus + _length, _length);
+            Convolution<T>.AddProduct(columns + Tile, _tile, Tile, modulus + _length, _length);
         }
         DivideByTile(product, columns, modulus);
     }

@@ -37,13 +37,10 @@ internal sealed unsafe class ToomMultiplier<T> : Multiplier where T : unmanaged
     /// <summary>Takes the fewest tiles that will do. A column gets a product of each limb from a·b, and another from the reduction.</summary>
     public static Multiplier Create(int modulusBits, Arena arena)
     {
-        foreach (Radix radix in (ReadOnlySpan<Radix>)[Radix.Wide, Radix.Narrow])
-        {
-            int tileBits = Convolution<T>.Tile * radix.LimbBits, length = (modulusBits + SpareBits + tileBits - 1) / tileBits * Convolution<T>.Tile;
-            if (radix.Holds(2 * length))
-                return new ToomMultiplier<T>(length, radix, arena);
-        }
-        throw new ArgumentOutOfRangeException(nameof(modulusBits));
+        Radix radix = Radix.Wide.Holds(2 * Length(Radix.Wide)) ? Radix.Wide : Radix.Narrow;
+        return radix.Holds(2 * Length(radix)) ? new ToomMultiplier<T>(Length(radix), radix, arena) : throw new ArgumentOutOfRangeException(nameof(modulusBits));
+
+        int Length(Radix of) => ((modulusBits + SpareBits - 1) / (Convolution<T>.Tile * of.LimbBits) + 1) * Convolution<T>.Tile;
     }
 
     public override void* NewNumber() => _arena.Take<Limb<T>>(AllTurns * _length);
