@@ -51,11 +51,13 @@ internal static class DecryptCommand
 
     private static int DecryptFolder(ParseResult parsed, Input input)
     {
-        string target = input.OutputFolder(parsed);
+        string target = Output.Folder(parsed, input, WithoutSuffix, KeyOptions.Paths(parsed));
         using PrivateKeys keys = KeyOptions.Identities(parsed);
         long operations = input.Operations(suffix => suffix is ".rsa" ? keys[0].PublicKey.BlockSize : null);
         using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
         return new FileReport("decrypt", "decrypted").Run(progress =>
             EncryptedFolder.Decrypt(engine, keys, input.Path!, target, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));
     }
+
+    private static string WithoutSuffix(string path) => Path.GetExtension(path).ToUpperInvariant() is ".AGE" or ".RSA" ? Path.ChangeExtension(path, null) : path;
 }

@@ -70,7 +70,7 @@ internal static class EncryptCommand
 
     private static int EncryptFolder(ParseResult parsed, Input input, List<RsaPublicKey> recipients, FileFormat format)
     {
-        string target = input.OutputFolder(parsed);
+        string target = Output.Folder(parsed, input, path => path + (format.Scheme == FileScheme.Blocks ? ".rsa" : ".age"), KeyOptions.Paths(parsed));
         using RsaEngine engine = EngineChoice.Create(parsed, new(recipients[0].KeySize, input.Operations(_ => Unit(recipients[0], format)), IsPrivate: false));
         return new FileReport("encrypt", "encrypted").Run(progress =>
             EncryptedFolder.Encrypt(engine, recipients, input.Path!, target, format, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));

@@ -45,9 +45,10 @@ internal static class RewrapCommand
                 return (Report with { Skipped = "as already for the new key and not the old" }).Run(progress =>
                     EncryptedFolder.RewrapInPlace(engine, keys, recipients, input.Path!, progress, Interruption.Token));
             }
-            return input.IsFolder
-                ? Report.Run(progress => EncryptedFolder.Rewrap(engine, keys, recipients, input.Path!, input.OutputFolder(parsed), force, progress, Interruption.Token))
-                : RewrapFile(parsed, input, engine, keys, recipients);
+            if (!input.IsFolder)
+                return RewrapFile(parsed, input, engine, keys, recipients);
+            string target = Output.Folder(parsed, input, path => path, KeyOptions.Paths(parsed));
+            return Report.Run(progress => EncryptedFolder.Rewrap(engine, keys, recipients, input.Path!, target, force, progress, Interruption.Token));
         });
     }
 

@@ -33,12 +33,12 @@ internal sealed partial class Input
     public static long Operations(Stream stream, int? unit) => unit is null ? 1 : stream.CanSeek ? stream.Length / unit.Value + 2 : long.MaxValue;
 
     /// <summary>The same for the whole folder, given each file's suffix.</summary>
-    public long Operations(Func<ReadOnlySpan<char>, int?> unitOf)
-    {
-        var options = new EnumerationOptions { RecurseSubdirectories = true, AttributesToSkip = FileAttributes.ReparsePoint };
-        return new FileSystemEnumerable<long>(
-            Path!, (ref entry) => unitOf(System.IO.Path.GetExtension(entry.FileName)) is int unit ? entry.Length / unit + 2 : 1, options).Sum();
-    }
+    public long Operations(Func<ReadOnlySpan<char>, int?> unitOf) =>
+        Walk((ref entry) => unitOf(System.IO.Path.GetExtension(entry.FileName)) is int unit ? entry.Length / unit + 2 : 1).Sum();
+
+    /// <summary>The path of each file in the folder, from the folder.</summary>
+    public IEnumerable<string> Files() =>
+        Walk((ref entry) => entry.IsDirectory ? null : System.IO.Path.GetRelativePath(Path!, entry.ToFullPath())).OfType<string>();
 
     public Stream Open() => Open(Path);
 
@@ -80,11 +80,6 @@ internal sealed partial class Input
             throw CliException.Usage("standard input is named for two things", "put the key or the data in a file");
     }
 
-    /// <summary>The folder that -o must name when the input is one.</summary>
-    public string OutputFolder(ParseResult parsed) => parsed.GetValue(SharedOptions.Output) is { Length: > 0 } and not "-" and string folder
-        ? folder
-        : throw CliException.Usage($"{Name} is a folder", "name the folder to write with -o");
-
     /// <summary>Runs the command's work, and words a failure as "cannot <paramref name="verb"/> this input".</summary>
     public int Attempt(string verb, Func<int> work)
     {
@@ -101,4 +96,7 @@ internal sealed partial class Input
             throw CliException.From(error, $"cannot {verb} {Name}");
         }
     }
+
+    private FileSystemEnumerable<T> Walk<T>(FileSystemEnumerable<T>.FindTransform transform) =>
+        new(Path!, transform, new() { RecurseSubdirectories = true, AttributesToSkip = FileAttributes.ReparsePoint });
 }

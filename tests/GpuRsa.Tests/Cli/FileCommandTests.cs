@@ -111,6 +111,22 @@ public sealed class FileCommandTests : KeyedSandbox
     }
 
     [Theory]
+    [InlineData("decrypt -i out/sub/k", "key.pem", "k", "k.AGE"), InlineData("encrypt -R out/sub/k.age", "key.pub", "k.age", "k")]
+    [InlineData("rewrap -i out/sub/k -R key.pub", "key.pem", "k", "k")]
+    public void ForceOnAFolderDoesNotReplaceTheKeyInUse(string command, string key, string keyName, string inputName)
+    {
+        byte[] encrypted = Box.Pipe([1], "encrypt", "-R", "key.pub").Succeeds().Bytes;
+        Box.Write($"out/sub/{keyName}", Box.Read(key));
+        Box.Write($"in/{inputName}", encrypted);
+        string[] arguments = [.. command.Split(' '), "--force", "-o", "out", "in"];
+        Box.Run(arguments).Succeeds();
+
+        Box.Write($"in/sub/{inputName}", encrypted);
+        Box.Run(arguments).Fails("both an input and the output", exitCode: 2);
+        Assert.Equal(Box.Read(key), Box.Read($"out/sub/{keyName}"));
+    }
+
+    [Theory]
     [InlineData("$0 encrypt -R key.pub -o /dev/full key.pub", "the disk is full"), InlineData("$0 encrypt -R key.pub key.pub > /dev/full", "the disk is full")]
     [InlineData("{ $0 encrypt -R key.pub < /dev/zero; echo $? > status; } | head -c 1; exit $(cat status)", "pipe was closed")]
     public void AnOutputThatTakesNoMoreIsAnError(string line, string words) => Shell(line).Fails(words);
