@@ -34,9 +34,9 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
     {
         Console.WriteLine($"{engine.Description}; batches of {batch:N0}; OAEP and PSS with SHA-256; the platform is {PlatformRsa.Name}.");
         Race.PrintHeading();
-        Operations(2048, privateTarget: 1.5);
-        Operations(3072, privateTarget: 3);
-        Operations(4096, privateTarget: 3);
+        Operations(2048, privateTarget: PlatformRsa.IsRecent ? 1.3 : 1.5);
+        Operations(3072, privateTarget: PlatformRsa.IsRecent ? 1.3 : 3);
+        Operations(4096, privateTarget: PlatformRsa.IsRecent ? 1.3 : 3);
         foreach (int bits in (int[])[1024, 2048, 3072, 4096])
             ModPow(bits);
         Generation();

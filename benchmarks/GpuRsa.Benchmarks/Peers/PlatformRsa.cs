@@ -14,6 +14,9 @@ internal sealed class PlatformRsa(RsaPrivateKey key, int threads) : IDisposable
         ? $"OpenSSL {version >> 28}.{version >> 20 & 0xff}.{version >> 4 & 0xff}"
         : "the operating system's RSA";
 
+    /// <summary>OpenSSL 3.5 or later, which has the 52-bit multiplier's help at 3072 and 4096 bits too.</summary>
+    public static bool IsRecent => OperatingSystem.IsLinux() && SafeEvpPKeyHandle.OpenSslVersion >= 0x3050_0000;
+
     public Rival Doing(int items, Work work) => new(items, () =>
     {
         int next = 0;

@@ -1,6 +1,6 @@
 using System.Runtime.CompilerServices;
-using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
 

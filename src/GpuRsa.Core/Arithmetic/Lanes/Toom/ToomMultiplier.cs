@@ -1,7 +1,7 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
-using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 using static System.Runtime.CompilerServices.MethodImplOptions;
+using static GpuRsa.Arithmetic.Lanes.Toom.Doubles;
 
 namespace GpuRsa.Arithmetic.Lanes.Toom;
 
