@@ -7,7 +7,7 @@ namespace GpuRsa.Arithmetic.Lanes;
 /// <summary>The first powers of each lane's base, for fixed-window exponentiation. A look-up reads all of it.</summary>
 internal readonly unsafe struct WindowTable(Multiplier multiplier, Arena arena)
 {
-    /// <summary>A wider window saves fewer products than its longer scan costs.</summary>
+    /// <summary>A wider window saves fewer products than its longer scan costs. A window has a squaring for each quarter of the table.</summary>
     public const int WindowBits = 4, Size = 1 << WindowBits;
 
     private readonly int _count = multiplier.PackedCount;
