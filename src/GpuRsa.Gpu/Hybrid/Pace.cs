@@ -9,8 +9,8 @@ internal sealed class Pace(int threads)
     /// <summary>Sharing costs threads and cache, so it must promise at least this.</summary>
     private const double SplitGain = 0.85;
 
-    /// <summary>A way that seems slower by less than this is tried until it has a few samples, and then now and again.</summary>
-    private const double Doubt = 2.5;
+    /// <summary>A way that seems slower by less than this is tried until it has a few samples, and then now and again, if the batch is brief.</summary>
+    private const double Doubt = 2.5, BriefSeconds = 0.2;
 
     /// <summary>A wait that is not worth worrying about.</summary>
     private const double SliceSeconds = 0.05;
@@ -32,18 +32,21 @@ internal sealed class Pace(int threads)
             if (cpu == 0 || gpu == 0)
                 return gpu == 0 ? 0 : Math.Min(rows, FirstSlice);
 
+            Timings? due = DueForRetry();
             int share = (int)(rows * gpu / (cpu + gpu));
-            double split = _split.Samples(rows) >= Timings.Memory ? _split.Seconds(rows) : Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share));
-            if (share >= FirstSlice && split < SplitGain * Math.Min(cpu, gpu))
-                return share;
+            double split = _split.Samples(rows) < Timings.Memory || due == _split ? Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share)) : _split.Seconds(rows);
+            double best = Math.Min(cpu, gpu);
+            (share, best) = share >= FirstSlice && split < SplitGain * best ? (share, split) : (gpu < cpu ? 0 : rows, best);
 
-            bool gpuWins = gpu < cpu, close = Math.Max(cpu, gpu) < Doubt * Math.Min(cpu, gpu);
-            int samples = (gpuWins ? _cpu : _gpu).Samples(rows);
-            bool retry = close && (samples < Timings.Memory || _calls++ % CallsBetweenRetries >= CallsBetweenRetries - CallsInRetry);
+            // A lone sample of the GPU also built tables and pinned memory.
+            if (share > 0 && (IsInDoubt(_gpu) || _gpu.Samples(rows) == 1))
+                return 0;
+            return share < rows && IsInDoubt(_cpu) ? rows : share;
 
-            // The loser's time may be scaled from another size, or from a first call that also compiled code and built tables.
-            bool unproven = samples < 2 && cpu < SliceSeconds;
-            return gpuWins != (retry || unproven) ? 0 : rows;
+            // Its time may be scaled from another size, or come from cold calls, or be out of date.
+            bool IsInDoubt(Timings way) =>
+                (way.Samples(rows) < 2 && cpu < SliceSeconds) ||
+                ((way.Samples(rows) < Timings.Memory || due == way) && way.Seconds(rows) < Doubt * Math.Min(best, BriefSeconds));
         }
     }
 
@@ -79,4 +82,6 @@ internal sealed class Pace(int threads)
 
     /// <summary>Enough to measure every thread by.</summary>
     private int FirstSlice => 16 * threads;
+
+    private Timings? DueForRetry() => ((CallsBetweenRetries - 1 - _calls++ % CallsBetweenRetries) / CallsInRetry) switch { 0 => _gpu, 1 => _cpu, 2 => _split, _ => null };
 }

@@ -105,6 +105,21 @@ public sealed class HybridTests : IDisposable
         Assert.InRange(onCpu, 290, 300);
     }
 
+    // Sharing starves the threads that feed the GPU, yet looks good beside the GPU's cold calls.
+    [Theory, InlineData(1, 0.3), InlineData(3, 0.03)]
+    public void SharingDoesNotHideAGpuThatHasWarmedUp(int coldCalls, double coldSeconds)
+    {
+        const int Rows = 65_536;
+        Pace pace = new(threads: 16);
+        pace.Record(Rows, cpuShare: Rows, seconds: 0.06);
+        for (int call = 0; call < 20; call++)
+        {
+            int share = pace.CpuShare(Rows);
+            pace.Record(Rows, share, share == Rows ? 0.06 : share > 0 ? 0.013 : coldCalls-- > 0 ? coldSeconds : 0.005);
+        }
+        Assert.Equal(0, pace.CpuShare(Rows));
+    }
+
     [Fact]
     public void AFewStalledCallsChangeNothing()
     {
