@@ -29,7 +29,7 @@ internal sealed record LaneKind(string Name, Func<int, Arena, Multiplier> Create
         LaneKind narrow = new(AdvSimd.IsSupported ? "NEON" : "AVX2", ToomMultiplier<Vector<double>>.Create);
         if (Avx512DQ.IsSupported)
         {
-            // The twin form needs a fast 64-bit multiply, which AMD's cores have and Intel's lack.
+            // The twin form needs a fast 64-bit multiply, which AMD's cores have. On Intel's it is the slower.
             LaneKind twin = new("AVX-512DQ", TiledMultiplier<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>.Create);
             LaneKind wide = new("AVX-512F", ToomMultiplier<Vector512<double>>.Create) { ForHalf = narrow };
             yield return IsAmd ? twin : wide;
