@@ -16,12 +16,15 @@ internal sealed class Pace(int threads)
     private const double SliceSeconds = 0.05;
 
     /// <summary>A retry is a run of calls, since the first finds threads asleep and caches cold, and two must be quick to count.</summary>
-    private const int CallsInRetry = 3, CallsBetweenRetries = 256;
+    private const int CallsInRetry = 3;
+
+    /// <summary>The part of all time that retries may waste, and the least that a call in one is taken to waste.</summary>
+    private const double RetryBudget = 0.04, SwitchCost = 0.15;
 
     private readonly Lock _lock = new();
     private readonly Timings _cpu = new(4 * threads), _gpu = new(4096), _split = new(1);
     private double _coldSeconds;
-    private uint _calls;
+    private int _callsSinceRetry, _retryCallsLeft;
 
     /// <summary>How many of the rows the CPU is to take, once the GPU is ready.</summary>
     public int CpuShare(int rows)
@@ -32,21 +35,24 @@ internal sealed class Pace(int threads)
             if (cpu == 0 || gpu == 0)
                 return gpu == 0 ? 0 : Math.Min(rows, FirstSlice);
 
-            Timings? due = DueForRetry();
-            int share = (int)(rows * gpu / (cpu + gpu));
-            double split = _split.Samples(rows) < Timings.Memory || due == _split ? Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share)) : _split.Seconds(rows);
-            double best = Math.Min(cpu, gpu);
-            (share, best) = share >= FirstSlice && split < SplitGain * best ? (share, split) : (gpu < cpu ? 0 : rows, best);
+            Way onCpu = new(rows, cpu), onGpu = new(0, gpu), shared = Shared(rows, (int)(rows * gpu / (cpu + gpu)));
+            (Way best, Way second) = gpu < cpu ? (onGpu, onCpu) : (onCpu, onGpu);
+            if (shared.Seconds < SplitGain * best.Seconds)
+                (best, second) = (shared, best);
+            else if (shared.Seconds < second.Seconds && _split.Samples(rows) > 0)
+                second = shared;
 
             // A lone sample of the GPU also built tables and pinned memory.
-            if (share > 0 && (IsInDoubt(_gpu) || _gpu.Samples(rows) == 1))
+            if (best != onGpu && (IsUnproven(_gpu, gpu) || _gpu.Samples(rows) == 1))
                 return 0;
-            return share < rows && IsInDoubt(_cpu) ? rows : share;
+            if (best != onCpu && IsUnproven(_cpu, cpu))
+                return rows;
+            return (IsClose(second.Seconds) && IsRetryDue(second.Seconds / best.Seconds) ? second : best).CpuShare;
 
-            // Its time may be scaled from another size, or come from cold calls, or be out of date.
-            bool IsInDoubt(Timings way) =>
-                (way.Samples(rows) < 2 && cpu < SliceSeconds) ||
-                ((way.Samples(rows) < Timings.Memory || due == way) && way.Seconds(rows) < Doubt * Math.Min(best, BriefSeconds));
+            bool IsClose(double seconds) => seconds < Doubt * Math.Min(best.Seconds, BriefSeconds);
+
+            // Its time may be scaled from another size, or come from cold calls.
+            bool IsUnproven(Timings way, double seconds) => way.Samples(rows) < (IsClose(seconds) ? Timings.Memory : cpu < SliceSeconds ? 2 : 0);
         }
     }
 
@@ -83,5 +89,19 @@ internal sealed class Pace(int threads)
     /// <summary>Enough to measure every thread by.</summary>
     private int FirstSlice => 16 * threads;
 
-    private Timings? DueForRetry() => ((CallsBetweenRetries - 1 - _calls++ % CallsBetweenRetries) / CallsInRetry) switch { 0 => _gpu, 1 => _cpu, 2 => _split, _ => null };
+    private Way Shared(int rows, int share) => new(share, share < FirstSlice ? double.PositiveInfinity
+        : _split.Samples(rows) < Timings.Memory ? Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share)) : _split.Seconds(rows));
+
+    // The closer the second way seems, the sooner its turn comes.
+    private bool IsRetryDue(double slowdown)
+    {
+        if (_retryCallsLeft == 0 && ++_callsSinceRetry * RetryBudget >= CallsInRetry * Math.Max(slowdown - 1, SwitchCost))
+            (_retryCallsLeft, _callsSinceRetry) = (CallsInRetry, 0);
+        if (_retryCallsLeft == 0)
+            return false;
+        _retryCallsLeft--;
+        return true;
+    }
+
+    private readonly record struct Way(int CpuShare, double Seconds);
 }

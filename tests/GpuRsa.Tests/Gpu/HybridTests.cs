@@ -95,14 +95,14 @@ public sealed class HybridTests : IDisposable
     {
         Pace pace = new(threads: 16);
         int last = 0, onCpu = 0;
-        for (int call = 0; call < 600; call++)
+        for (int call = 0; call < 400; call++)
         {
             int share = pace.CpuShare(16);
-            pace.Record(16, share, share == 0 ? 0.0025 : call < 50 || last == 0 ? 0.004 : 0.0018);
+            pace.Record(16, share, share == 0 ? 0.0025 : call < 10 || last == 0 ? 0.003 : 0.0016);
             last = share;
-            onCpu += call >= 300 && share > 0 ? 1 : 0;
+            onCpu += call >= 40 && share > 0 ? 1 : 0;
         }
-        Assert.InRange(onCpu, 290, 300);
+        Assert.InRange(onCpu, 330, 360);
     }
 
     // Sharing starves the threads that feed the GPU, yet looks good beside the GPU's cold calls.
