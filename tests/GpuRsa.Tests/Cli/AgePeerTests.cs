@@ -22,7 +22,7 @@ public sealed class AgePeerTests : KeyedSandbox
     {
         Box.Write("team", [.. "# the team\r\n\r\n"u8, .. Box.Read("key.pub"), .. Box.Read("new.pub")]);
         Box.Run("encrypt", "-R", "team", "-o", "out", "--text", "héllo").Succeeds();
-        foreach (string key in (string[])["key.pem", "new.pem"]) // Assert.All would turn a skip into a failure.
+        foreach (string key in (string[])["key.pem", "new.pem"])
             Assert.Equal("héllo", Box.RunPeer("age", "-d", "-i", key, "out").Succeeds().Text);
     }
 

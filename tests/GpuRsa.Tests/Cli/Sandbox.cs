@@ -53,7 +53,7 @@ internal sealed class Sandbox : IDisposable
     /// <summary>Runs gpursa with <paramref name="input"/> on its standard input.</summary>
     public Outcome Pipe(byte[] input, params string[] arguments) => Finish(Start(Executable, arguments), input);
 
-    /// <summary>Runs another program, or skips the test where it is not installed.</summary>
+    /// <summary>Runs another program, or skips the test where it is not installed. Assert.All would turn that skip into a failure.</summary>
     public Outcome RunPeer(string program, params string[] arguments)
     {
         string[] folders = (Environment.GetEnvironmentVariable("PATH") ?? "").Split(Path.PathSeparator);

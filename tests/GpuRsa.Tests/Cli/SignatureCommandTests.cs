@@ -14,7 +14,8 @@ public sealed class SignatureCommandTests : KeyedSandbox
         Box.Write("long", Data(3 * Chunk));
         Box.Write("theirs", Data(9));
         Box.Run("sign", "-i", "key.pem", "--padding", padding, "empty", "long").Succeeds();
-        Assert.All(["empty", "long"], name => Box.RunPeer("openssl", [.. dgst, "-prverify", "key.pem", "-signature", $"{name}.sig", name]).Succeeds());
+        foreach (string name in (string[])["empty", "long"])
+            Box.RunPeer("openssl", [.. dgst, "-prverify", "key.pem", "-signature", $"{name}.sig", name]).Succeeds();
 
         Box.RunPeer("openssl", [.. dgst, "-sigopt", option, "-sign", "key.pem", "-out", "theirs.sig", "theirs"]).Succeeds();
         Assert.StartsWith("3 files verified", Box.Run("verify", "-R", "key.pub", "--padding", padding, "empty", "long", "theirs").Succeeds().Error, StringComparison.Ordinal);
