@@ -59,5 +59,9 @@ internal static class DecryptCommand
             EncryptedFolder.Decrypt(engine, keys, input.Path!, target, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));
     }
 
-    private static string WithoutSuffix(string path) => Path.GetExtension(path).ToUpperInvariant() is ".AGE" or ".RSA" ? Path.ChangeExtension(path, null) : path;
+    // Must name outputs as EncryptedFolder.Decrypt does, which keeps the suffix where no file name would be left.
+    private static string WithoutSuffix(string path) =>
+        Path.GetExtension(path).ToUpperInvariant() is ".AGE" or ".RSA" && Path.GetFileNameWithoutExtension(path) is not ("" or "." or "..")
+            ? Path.ChangeExtension(path, null)
+            : path;
 }

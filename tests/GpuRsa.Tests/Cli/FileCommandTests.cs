@@ -112,7 +112,7 @@ public sealed class FileCommandTests : KeyedSandbox
 
     [Theory]
     [InlineData("decrypt -i out/sub/k", "key.pem", "k", "k.AGE"), InlineData("encrypt -R out/sub/k.age", "key.pub", "k.age", "k")]
-    [InlineData("rewrap -i out/sub/k -R key.pub", "key.pem", "k", "k")]
+    [InlineData("rewrap -i out/sub/k -R key.pub", "key.pem", "k", "k"), InlineData("decrypt -i out/sub/.age", "key.pem", ".age", ".age")]
     public void ForceOnAFolderDoesNotReplaceTheKeyInUse(string command, string key, string keyName, string inputName)
     {
         byte[] encrypted = Box.Pipe([1], "encrypt", "-R", "key.pub").Succeeds().Bytes;
