@@ -59,11 +59,12 @@ public sealed class ModPowTests
     [Fact]
     public void SpanFormAllocatesNothingForAnItem()
     {
-        static long Allocated(int count)
+        using RsaEngine engine = RsaEngine.CreateSequential(); // Another test could borrow a shared engine's working memory.
+        long Allocated(int count)
         {
             byte[] numbers = new byte[8 * count], modulus = [1, 0, 0, 0, 0, 0, 0, 1], exponent = [3];
             long before = GC.GetAllocatedBytesForCurrentThread();
-            Engine.ModPow(numbers, exponent, modulus, numbers, 1, 8);
+            engine.ModPow(numbers, exponent, modulus, numbers, 1, 8);
             return GC.GetAllocatedBytesForCurrentThread() - before;
         }
         Allocated(1000);

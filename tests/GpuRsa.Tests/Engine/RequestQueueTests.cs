@@ -40,7 +40,10 @@ public sealed class RequestQueueTests : IDisposable
         Task<byte[]>[] tasks = [await HoldWorker(), .. Enumerable.Range(1, 25).Select(i => Sign(i))];
         _released.SetResult();
         Assert.Equal(Enumerable.Range(0, 26).Select(Expected), await Task.WhenAll(tasks));
-        Assert.Equal([1, 10, 10, 5], _batchSizes);
+        Assert.Equal([1, 10], _batchSizes[..2]);
+        // Those that waited for room come in through the thread pool, whose pace decides how they are grouped.
+        Assert.Equal(15, _batchSizes[2..].Sum());
+        Assert.All(_batchSizes, size => Assert.InRange(size, 1, 10));
     }
 
     [Fact]
