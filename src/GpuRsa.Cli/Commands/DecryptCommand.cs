@@ -3,6 +3,7 @@ using GpuRsa.Cli.Files;
 using GpuRsa.Cli.Keys;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Files.Schemes;
 
 namespace GpuRsa.Cli.Commands;
 
@@ -51,17 +52,11 @@ internal static class DecryptCommand
 
     private static int DecryptFolder(ParseResult parsed, Input input)
     {
-        string target = Output.Folder(parsed, input, WithoutSuffix, KeyOptions.Paths(parsed));
+        string target = Output.Folder(parsed, input, Suffixes.Remove, KeyOptions.Paths(parsed));
         using PrivateKeys keys = KeyOptions.Identities(parsed);
-        long operations = input.Operations(suffix => suffix is ".rsa" ? keys[0].PublicKey.BlockSize : null);
+        long operations = input.Operations(suffix => suffix is Suffixes.Blocks ? keys[0].PublicKey.BlockSize : null);
         using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
         return new FileReport("decrypt", "decrypted").Run(progress =>
             EncryptedFolder.Decrypt(engine, keys, input.Path!, target, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));
     }
-
-    // Must name outputs as EncryptedFolder.Decrypt does, which keeps the suffix where no file name would be left.
-    private static string WithoutSuffix(string path) =>
-        Path.GetExtension(path).ToUpperInvariant() is ".AGE" or ".RSA" && Path.GetFileNameWithoutExtension(path) is not ("" or "." or "..")
-            ? Path.ChangeExtension(path, null)
-            : path;
 }

@@ -4,6 +4,7 @@ using GpuRsa.Cli.Files;
 using GpuRsa.Cli.Keys;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Files.Schemes;
 
 namespace GpuRsa.Cli.Commands;
 
@@ -70,7 +71,7 @@ internal static class EncryptCommand
 
     private static int EncryptFolder(ParseResult parsed, Input input, List<RsaPublicKey> recipients, FileFormat format)
     {
-        string target = Output.Folder(parsed, input, path => path + (format.Scheme == FileScheme.Blocks ? ".rsa" : ".age"), KeyOptions.Paths(parsed));
+        string target = Output.Folder(parsed, input, name => name + (format.Scheme == FileScheme.Blocks ? Suffixes.Blocks : Suffixes.Age), KeyOptions.Paths(parsed));
         using RsaEngine engine = EngineChoice.Create(parsed, new(recipients[0].KeySize, input.Operations(_ => Unit(recipients[0], format)), IsPrivate: false));
         return new FileReport("encrypt", "encrypted").Run(progress =>
             EncryptedFolder.Encrypt(engine, recipients, input.Path!, target, format, parsed.GetValue(SharedOptions.Force), progress, Interruption.Token));

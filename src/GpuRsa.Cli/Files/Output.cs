@@ -50,14 +50,14 @@ internal sealed class Output : IDisposable
     /// <summary>The folder that -o names, for an input that is one.</summary>
     /// <param name="parsed">The command line.</param>
     /// <param name="input">The folder that is read.</param>
-    /// <param name="rename">An output's path from its input's.</param>
+    /// <param name="rename">An output's name from its input's.</param>
     /// <param name="inputs">Other files that the command reads, and so must not replace even with --force.</param>
     public static string Folder(ParseResult parsed, Input input, Func<string, string> rename, string[] inputs)
     {
         if (parsed.GetValue(SharedOptions.Output) is not ({ Length: > 0 } and not "-" and string folder))
             throw CliException.Usage($"{input.Name} is a folder", "name the folder to write with -o");
         foreach (string file in parsed.GetValue(SharedOptions.Force) ? input.Files() : [])
-            ThrowIfInput(Path.Join(folder, rename(file)), inputs);
+            ThrowIfInput(Path.Join(folder, Path.GetDirectoryName(file), rename(Path.GetFileName(file))), inputs);
         return folder;
     }
 

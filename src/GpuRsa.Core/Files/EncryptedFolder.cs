@@ -1,5 +1,4 @@
 using GpuRsa.Files.Age;
-using GpuRsa.Files.Blocks;
 using GpuRsa.Files.Disk;
 using GpuRsa.Files.Schemes;
 using GpuRsa.Files.Trees;
@@ -43,7 +42,7 @@ public static class EncryptedFolder
         bool overwrite = false, IProgress<FileProgress>? progress = null, CancellationToken cancellationToken = default)
     {
         EncryptedFile.CheckKeys(engine, keys);
-        Mirror mirror = new(WithoutSuffix, overwrite, ownerOnly: true, cancellationToken);
+        Mirror mirror = new(Suffixes.Remove, overwrite, ownerOnly: true, cancellationToken);
         Worklist work = new(mirror.Plan(inputFolder, outputFolder), engine.Backend.Threads, progress, cancellationToken);
         foreach (FileTask[] batch in work.Batches(keys.Max(key => key.PublicKey.BlockSize)))
         {
@@ -81,14 +80,6 @@ public static class EncryptedFolder
     {
         Rewrapping rewrapping = new(engine, keys, recipients, cancellationToken);
         return rewrapping.Run(new Mirror(name => name, overwrite: true, ownerOnly: false, cancellationToken).PlanInPlace(path), overwrite: true, inPlace: true, progress);
-    }
-
-    private static string WithoutSuffix(string name)
-    {
-        string suffix = Path.GetExtension(name), stem = name[..^suffix.Length];
-        bool isOurs = suffix.Equals(AgeScheme.Instance.Suffix, StringComparison.OrdinalIgnoreCase) ||
-            suffix.Equals(BlocksScheme.Instance.Suffix, StringComparison.OrdinalIgnoreCase);
-        return isOurs && stem is not ("" or "." or "..") ? stem : name;
     }
 
     // A batch has more files than may be open at once, so each is opened twice: now, and when its key is ready.

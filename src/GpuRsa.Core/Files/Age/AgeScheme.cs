@@ -16,7 +16,7 @@ internal sealed class AgeScheme : Scheme
 
     public override ReadOnlySpan<byte> Version => AgeHeader.Version;
 
-    public override string Suffix => ".age";
+    public override string Suffix => Suffixes.Age;
 
     public override ArmorLabel Armor { get; } = new("AGE ENCRYPTED FILE");
 

@@ -14,7 +14,7 @@ internal sealed class BlocksScheme : Scheme
 
     public override ReadOnlySpan<byte> Version => "gpursa-blocks/v1"u8;
 
-    public override string Suffix => ".rsa";
+    public override string Suffix => Suffixes.Blocks;
 
     public override ArmorLabel Armor { get; } = new("GPURSA BLOCKS FILE");
 
