@@ -86,7 +86,7 @@ internal abstract record LimbShape(string Family, int Limbs, int Team) : Shape(F
     protected KernelCode Code(CardTraits card, Type kernels, string name)
     {
         MethodInfo method = Methods.GetOrAdd((kernels, name, ThreadWords),
-            static wanted => wanted.Kernels.MakeGenericType(Rows.OfLength(wanted.Words)).GetMethod(wanted.Name)!);
+            static key => key.Kernels.MakeGenericType(RegisterRow.OfLength(key.Words)).GetMethod(key.Name)!);
         return new(method, Math.Min(card.MaxGroup, GroupThreads), ResidentThreads(card) / GroupThreads);
     }
 }

@@ -21,10 +21,10 @@ internal readonly struct Team(int size)
     public int Lane(int rank) => Warp.LaneIdx - Rank + (rank & size - 1);
 
     public TRow Load<TRow>(ArrayView<uint> memory, Region region) where TRow : unmanaged =>
-        RowOps.Load<TRow>(ref memory[region.At(Item) + Rank * Rows.Length<TRow>()]);
+        RowOps.Load<TRow>(ref memory[region.At(Item) + Rank * RegisterRow.Length<TRow>()]);
 
     public void Store<TRow>(ArrayView<uint> memory, Region region, TRow row) where TRow : unmanaged =>
-        RowOps.Store(ref memory[region.At(Item) + Rank * Rows.Length<TRow>()], row);
+        RowOps.Store(ref memory[region.At(Item) + Rank * RegisterRow.Length<TRow>()], row);
 
     /// <summary>A bit for each rank whose vote is not zero.</summary>
     public uint Ballot(uint vote) => RowOps.Ballot(vote) >> Lane(0) & uint.MaxValue >> 32 - size;

@@ -17,15 +17,16 @@ internal readonly struct WindowTable<TRow> where TRow : unmanaged
     {
         int thread = Grid.IdxY * Grid.DimX * Group.DimX + Grid.GlobalIndex.X, lane = thread & Interleaved - 1;
         _memory = memory;
-        _first = offset + (thread - lane) * entries * Rows.Length<TRow>() + lane * RowOps.Piece(Rows.Length<TRow>());
+        int words = RegisterRow.Length<TRow>();
+        _first = offset + (thread - lane) * entries * words + lane * RowOps.Piece(words);
     }
 
     /// <summary>
     /// Entries whose loads are in flight together: enough to hide their latency, and few enough to fit the registers.
     /// </summary>
-    public static int Batch => Rows.Length<TRow>() <= 30 ? 4 : 2;
+    public static int Batch => RegisterRow.Length<TRow>() <= 30 ? 4 : 2;
 
-    private static int Pitch => Interleaved * Rows.Length<TRow>();
+    private static int Pitch => Interleaved * RegisterRow.Length<TRow>();
 
     public TRow Load(int entry) => RowOps.Load<TRow>(ref _memory[_first + entry * Pitch], Interleaved);
 

@@ -1,10 +1,12 @@
 namespace GpuRsa.Gpu.Ptx;
 
-/// <summary>
-/// Compiles a kernel for a value, as a C++ template would. A kernel can be generic only in types, so the value gets
-/// a ticket, and the ticket a type: the row of that length. The kernel hands its ticket to a whole-row operation,
-/// where it is a constant, and the operation exchanges it for the value. See <see cref="Intrinsics"/>.
-/// </summary>
+/// <summary>Compiles a kernel for a value, as a C++ template would.</summary>
+/// <remarks>
+/// A C# kernel can be generic only in types. So the value gets a ticket, a small number, and the ticket is spelled as
+/// a type: the register row of that length. The kernel is made generic in that type, and so knows its ticket as a
+/// constant. It hands the ticket to a whole-row operation, whose algorithm runs on the host while the PTX is printed,
+/// and can look the value up. See <see cref="Intrinsics"/>.
+/// </remarks>
 internal static class Baked
 {
     private static readonly List<object> Values = [];
@@ -16,11 +18,12 @@ internal static class Baked
         {
             if (!Values.Contains(value))
                 Values.Add(value);
-            return Rows.OfLength(Values.IndexOf(value) + 1);
+            int ticket = Values.IndexOf(value) + 1;
+            return RegisterRow.OfLength(ticket);
         }
     }
 
-    public static int Ticket<TBaked>() where TBaked : unmanaged => Rows.Length<TBaked>();
+    public static int Ticket<TBaked>() where TBaked : unmanaged => RegisterRow.Length<TBaked>();
 
     public static T Value<T>(int ticket)
     {

@@ -1,20 +1,24 @@
+using System.Diagnostics;
 using ILGPU;
 using static GpuRsa.Gpu.Ptx.PtxMachine;
 
 namespace GpuRsa.Gpu.Ptx;
 
-/// <summary>
-/// Hopper's copy engine, which fills shared memory from the buffer while a group computes. One copy is in flight at a
-/// time. The whole group makes every call, and its first thread gives the orders.
-/// </summary>
+/// <summary>Hopper's copy engine, which fills shared memory from the buffer while a group computes.</summary>
+/// <remarks>
+/// One copy is in flight at a time. The engine reports to a signal in shared memory, an <c>mbarrier</c>: a thread tells
+/// the signal how many bytes to expect, and the engine counts them off. When all have arrived, the signal's phase
+/// flips. The whole group makes every call, and its first thread gives the orders.
+/// </remarks>
 /// <param name="Machine">What computes.</param>
 /// <param name="Buffer">The start of the buffer.</param>
 /// <param name="Shared">The start of shared memory.</param>
-/// <param name="SignalAt">Two aligned words of that, in which the engine counts the bytes that have arrived.</param>
+/// <param name="SignalAt">Where the signal's two aligned words lie in shared memory.</param>
 internal readonly record struct BulkCopier(Machine Machine, Address Buffer, Address Shared, int SignalAt)
 {
     private Word Signal => Place(Shared.Base, 4 * SignalAt);
 
+    /// <summary>Sets the signal up, before the first copy.</summary>
     public void Open()
     {
         if (Machine is PtxMachine ptx)
@@ -26,6 +30,7 @@ internal readonly record struct BulkCopier(Machine Machine, Address Buffer, Addr
     /// <summary>All three numbers count words, and are multiples of four.</summary>
     public unsafe void Start(int from, int to, int words)
     {
+        Debug.Assert(from % 4 == 0 && to % 4 == 0 && words % 4 == 0);
         if (Machine is PtxMachine ptx)
         {
             const string copy = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes";
@@ -36,18 +41,20 @@ internal readonly record struct BulkCopier(Machine Machine, Address Buffer, Addr
         }
         else if (Group.IsFirstThread)
         {
-            new Span<uint>((uint*)Buffer.Base.Value + from, words).CopyTo(new((uint*)Shared.Base.Value + to, words));
+            Span<uint> source = new((uint*)Buffer.Base.Value + from, words);
+            Span<uint> target = new((uint*)Shared.Base.Value + to, words);
+            source.CopyTo(target);
         }
     }
 
-    /// <summary>
-    /// Waits for the copy in flight, and then for the group. Copies are even and odd in turn, from the first.
-    /// </summary>
+    /// <summary>Waits for the copy in flight, and then for the group.</summary>
+    /// <param name="isOdd">Whether an odd number of copies came before this one, which is the phase to await.</param>
     public void Await(bool isOdd)
     {
         if (Machine is PtxMachine ptx)
         {
-            (Word again, Word arrived) = (ptx.PrintLabel(), ptx.NewPredicate());
+            Word again = ptx.PrintLabel();
+            Word arrived = ptx.NewPredicate();
             ptx.Print("mbarrier.try_wait.parity.shared::cta.b64", arrived, Signal, isOdd ? 1u : 0u);
             ptx.Print($"@!{arrived} bra", again);
         }
@@ -61,6 +68,7 @@ internal readonly record struct BulkCopier(Machine Machine, Address Buffer, Addr
             ptx.Print($"{IfFirst(ptx)} mbarrier.inval.shared::cta.b64", Signal);
     }
 
+    /// <summary>A prefix that makes an instruction run on the group's first thread alone.</summary>
     private static string IfFirst(PtxMachine ptx)
     {
         Word isFirst = ptx.NewPredicate();

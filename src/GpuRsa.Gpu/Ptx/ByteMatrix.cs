@@ -8,6 +8,9 @@ namespace GpuRsa.Gpu.Ptx;
 /// The matrix is a grid of blocks, each 16 rows by 8 columns. Both the grid and a block are stored column by column.
 /// </summary>
 /// <remarks>
+/// A tensor core multiplies small matrices for a whole warp in one instruction, and sums the products in 32 bits. The
+/// left factor and the product are spread over the warp's registers, in a layout that the hardware fixes.
+///
 /// Four neighbouring lanes, a quad, share two rows of the left factor and of the product. For each 16 bytes of those
 /// rows, lane t holds two words: bytes 4t to 4t + 3 of the first row, and of the second. For each 8 columns of the
 /// product it receives four sums: columns 2t and 2t + 1 of the first row, and then of the second.
@@ -32,7 +35,8 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
     private const int SharedStart = 1024;
 
     /// <summary>
-    /// The word of a matrix that holds row 4·<paramref name="rowWord"/> of a column, and the next three.
+    /// The word of a matrix that holds row 4·<paramref name="rowWord"/> of a column, and the next three rows. A block
+    /// has 8 columns of 4 words each, and <paramref name="down"/> blocks lie above one another.
     /// </summary>
     public static int Place(int rowWord, int column, int down)
     {
@@ -60,13 +64,17 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
     /// <summary>The words of all four lanes, as the two whole rows that they make.</summary>
     private static unsafe uint[][] GatherRows(Word[] rows)
     {
-        uint[][] whole = [new uint[Quad * rows.Length / 2], new uint[Quad * rows.Length / 2]];
+        int length = Quad * rows.Length / 2;
+        uint[][] whole = [new uint[length], new uint[length]];
+
+        // Emulated lanes are threads of this process, so they can lend each other their stacks.
+        int firstOfQuad = Warp.LaneIdx & -Quad;
         uint* own = stackalloc uint[rows.Length];
         for (int i = 0; i < rows.Length; i++)
             own[i] = (uint)rows[i].Value;
         for (int lane = 0; lane < Quad; lane++)
         {
-            uint* theirs = (uint*)Warp.Shuffle((ulong)own, (Warp.LaneIdx & -Quad) + lane);
+            uint* theirs = (uint*)Warp.Shuffle((ulong)own, firstOfQuad + lane);
             for (int i = 0; i < rows.Length; i++)
                 whole[i % 2][Quad * (i / 2) + lane] = theirs[i];
         }
@@ -74,6 +82,7 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
         return whole;
     }
 
+    /// <summary>The bytes from the start of shared memory to a block.</summary>
     private int BytesTo(int down, int across) => 4 * Offset + (across * Down + down) * BlockBytes;
 
     /// <summary>On the CPU accelerator, plain loops do what the instructions do.</summary>
@@ -91,7 +100,7 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
             {
                 uint right = matrix[Place(word, column, Down)];
                 for (int shift = 0; shift < 32; shift += 8)
-                    sum += (row[word] >> shift & 0xff) * (right >> shift & 0xff);
+                    sum += (uint)(byte)(row[word] >> shift) * (byte)(right >> shift);
             }
             sums[i] = sum;
         }
@@ -99,16 +108,26 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
     }
 
     /// <summary>
-    /// Each <c>ldmatrix</c> fetches two blocks across and, but for an odd last row of them, two down.
+    /// Before Hopper, the matrix must pass through registers. Each <c>ldmatrix</c> fetches two blocks across and two
+    /// down, or one down at the end of an odd height. Each <c>mma</c> then adds the product with one column of those.
     /// </summary>
     private Word[] MultiplyWithWarp(PtxMachine ptx, Word[] rows)
     {
-        // Eight lanes name the eight columns of each block that is fetched. Addresses depend on the lane alone.
+        // Each lane names one column of one of the blocks that are fetched: its low bits count columns down the
+        // blocks, and the next bit says which block across. So addresses depend on the lane alone.
         Word lane = ptx.Print32("mov.u32", Text("%laneid"));
-        Word Step(Word address, uint firstBit, uint bits, int bytes) =>
-            ptx.Print64("mad.wide.u32", ptx.Print32("bfe.u32", lane, firstBit, bits), (uint)bytes, address);
-        Word forOneDown = Step(Step(Shared.Base, 0, 3, BlockBytes / 8), 3, 1, Down * BlockBytes);
-        Word forTwoDown = Step(Step(Shared.Base, 0, 4, BlockBytes / 8), 4, 1, Down * BlockBytes);
+        Word Step(Word address, uint firstBit, uint bits, int bytes)
+        {
+            Word steps = ptx.Print32("bfe.u32", lane, firstBit, bits);
+            return ptx.Print64("mad.wide.u32", steps, (uint)bytes, address);
+        }
+        Word ColumnOfLane(Word start, uint bitsDown, int bytesAcross)
+        {
+            Word column = Step(start, firstBit: 0, bitsDown, bytes: BlockBytes / 8);
+            return Step(column, firstBit: bitsDown, bits: 1, bytesAcross);
+        }
+        Word forOneDown = ColumnOfLane(Shared.Base, bitsDown: 3, bytesAcross: Down * BlockBytes);
+        Word forTwoDown = ColumnOfLane(Shared.Base, bitsDown: 4, bytesAcross: Down * BlockBytes);
 
         Word[][] sums = [.. Enumerable.Range(0, Across).Select(_ => new Word[4])];
         for (int across = 0; across < Across; across += 2)
@@ -130,20 +149,26 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
     }
 
     /// <summary>
-    /// Each <c>wgmma</c> takes all the columns and two blocks down, so an odd last one is paired with zeros.
+    /// On Hopper, four warps issue <c>wgmma</c> together, and it reads the matrix from shared memory itself. Each takes
+    /// all the columns and two blocks down, so an odd last block is paired with zeros.
     /// </summary>
     private Word[] MultiplyWithWarpgroup(PtxMachine ptx, Word[] rows)
     {
-        Word[] padded = [.. rows, .. Enumerable.Range(0, rows.Length % 4).Select(_ => ptx.Print32("mov.u32", 0))];
+        Word[] zeros = [.. Enumerable.Range(0, rows.Length % 4).Select(_ => ptx.Print32("mov.u32", 0))];
+        Word[] padded = [.. rows, .. zeros];
         Word[] sums = ptx.NewWords(4 * Across);
 
-        // A descriptor counts in 16 bytes: the address, the step to the next block down, and to the next across.
-        ulong steps = (ulong)(BlockBytes / 16) << 16 | (ulong)(Down * BlockBytes / 16) << 32;
+        // A descriptor tells the instruction where the matrix is. It has three fields, which count in 16 bytes: the
+        // address, the step to the next block down, and the step to the next across.
+        ulong stepDown = BlockBytes / 16;
+        ulong stepAcross = (ulong)Down * stepDown;
+        ulong steps = (stepDown << 16) | (stepAcross << 32);
         string opcode = $"wgmma.mma_async.sync.aligned.m64n{8 * Across}k32.s32.u8.u8";
         ptx.Print("wgmma.fence.sync.aligned");
         foreach ((int step, Word[] left) in padded.Chunk(4).Index())
         {
-            Word descriptor = new(steps | (uint)(SharedStart + BytesTo(2 * step, 0)) / 16);
+            uint address = (uint)(SharedStart + BytesTo(2 * step, 0)) / 16;
+            Word descriptor = new(steps | address);
             Word accumulates = step == 0 ? 0u : 1u;
             ptx.Print(opcode, Vector(sums), Vector(left), descriptor, accumulates);
         }

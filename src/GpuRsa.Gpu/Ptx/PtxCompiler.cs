@@ -19,24 +19,48 @@ internal static partial class PtxCompiler
     // A context of its own lets kernels compile side by side.
     private static (string, string) CompileAnew(KernelCode code, PtxTarget target)
     {
-        using Context context = Context.Create(builder => builder.Optimize(OptimizationLevel.O2).Inlining(InliningMode.Aggressive));
+        using Context context = Context.Create(builder => builder
+            .Optimize(OptimizationLevel.O2)
+            .Inlining(InliningMode.Aggressive));
         Intrinsics.Register(context, new[] { typeof(PtxCompiler).Assembly, code.Method.Module.Assembly }.Distinct());
-        CudaArchitecture architecture = new(target switch { PtxTarget.Sm90a => 9, PtxTarget.Sm80 => 8, _ => 6 }, 0);
-        using PTXBackend backend = new(context, architecture, target == PtxTarget.Sm90a ? CudaInstructionSet.ISA_80 : CudaInstructionSet.ISA_70, null!);
-        var kernel = (PTXCompiledKernel)backend.Compile(EntryPointDescription.FromExplicitlyGroupedKernel(code.Method), new KernelSpecialization(code.Threads, code.Groups));
-        return (kernel.Name, Tidy(kernel.PTXAssembly, $"sm_{architecture.Major}0{(target == PtxTarget.Sm90a ? "a" : "")}"));
+
+        (int generation, CudaInstructionSet instructions, string name) = target switch
+        {
+            PtxTarget.Sm90a => (9, CudaInstructionSet.ISA_80, "sm_90a"),
+            PtxTarget.Sm80 => (8, CudaInstructionSet.ISA_70, "sm_80"),
+            _ => (6, CudaInstructionSet.ISA_70, "sm_60"),
+        };
+        using PTXBackend backend = new(context, new CudaArchitecture(generation, 0), instructions, null!);
+        var entry = EntryPointDescription.FromExplicitlyGroupedKernel(code.Method);
+        var kernel = (PTXCompiledKernel)backend.Compile(entry, new KernelSpecialization(code.Threads, code.Groups));
+        return (kernel.Name, Mend(kernel.PTXAssembly, name));
+    }
+
+    private static string Mend(string ptx, string target)
+    {
+        // ILGPU names the oldest target that its own instructions need, and ours may need a later one.
+        ptx = Target().Replace(ptx, $".target {target}");
+
+        // It adds a copy of each intrinsic as a function, which nothing calls.
+        ptx = UnusedFunction().Replace(ptx, "");
+
+        // It promises that all lanes take a branch alike, even where they do not.
+        ptx = ptx.Replace("bra.uni", "bra", StringComparison.Ordinal);
+        return Renumber(ptx);
     }
 
     /// <summary>
-    /// Mends ILGPU's output. It names the oldest target that its own instructions need, and calls some branches uniform that are not.
-    /// It also adds an unused copy of each intrinsic, and numbers names from one counter for the whole process, while the
-    /// driver's cache finds only the very same text.
+    /// ILGPU numbers names from one counter for the whole process, but the driver's cache finds only the very same
+    /// text. So names are numbered anew, in the order in which they appear.
     /// </summary>
-    private static string Tidy(string ptx, string target)
+    private static string Renumber(string ptx)
     {
         Dictionary<string, int> numbers = [];
-        ptx = UnusedFunction().Replace(Target().Replace(ptx, $".target {target}"), "").Replace("bra.uni", "bra", StringComparison.Ordinal);
-        return Number().Replace(ptx, number => $"_{(numbers.TryAdd(number.Value, numbers.Count) ? numbers.Count - 1 : numbers[number.Value])}");
+        return Number().Replace(ptx, old =>
+        {
+            numbers.TryAdd(old.Value, numbers.Count);
+            return $"_{numbers[old.Value]}";
+        });
     }
 
     [GeneratedRegex(@"\.target \w+")]

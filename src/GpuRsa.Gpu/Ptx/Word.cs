@@ -8,10 +8,12 @@ internal readonly record struct Word(ulong Value, string? Register = null)
     public override string ToString() => Register ?? $"0x{Value:x}";
 }
 
-/// <summary>Where a row starts, with the PTX state space outside which that means nothing.</summary>
+/// <summary>A place in a card's memory.</summary>
+/// <param name="Base">The address, in bytes.</param>
+/// <param name="Space">Which memory that counts in, as PTX names it: "global" or "shared".</param>
 internal readonly record struct Address(Word Base, string Space);
 
-/// <summary>How an instruction uses the one carry flag.</summary>
+/// <summary>Whether an instruction adds the thread's carry flag in, writes its own carry there, or both.</summary>
 [Flags]
 internal enum Carry
 {

@@ -39,11 +39,11 @@ internal static class TableKernels<TRow> where TRow : unmanaged
     {
         Team team = new(arguments.Team);
         ChainRing<TRow> ring = new(team, memory, arguments.Modulus);
-        int words = Rows.Length<TRow>() * team.Size;
+        int words = RegisterRow.Length<TRow>() * team.Size;
 
         // Start from a power of two that no modulus is below. Doubling it up to R gives 1 in Montgomery form.
         int start = arguments.MinModulusBits - 1;
-        if (team.Rank == (start >> 5) / Rows.Length<TRow>())
+        if (team.Rank == (start >> 5) / RegisterRow.Length<TRow>())
             memory[arguments.Results.At(team.Item) + (start >> 5)] = 1u << (start & 31);
         TRow x = ring.Reduce(team.Load<TRow>(memory, arguments.Results), 0);
 

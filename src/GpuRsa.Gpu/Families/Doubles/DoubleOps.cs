@@ -1,7 +1,7 @@
 using GpuRsa.Gpu.Ptx;
 using ILGPU.IR.Intrinsics;
 using static GpuRsa.Gpu.Families.Doubles.DoubleLimbs;
-using static GpuRsa.Gpu.Ptx.Rows;
+using static GpuRsa.Gpu.Ptx.RegisterRow;
 
 namespace GpuRsa.Gpu.Families.Doubles;
 

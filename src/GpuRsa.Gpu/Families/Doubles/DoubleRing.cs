@@ -27,7 +27,7 @@ internal readonly struct DoubleRing<TRow> : IRing<TRow> where TRow : unmanaged
 
     public TRow Unit => DoubleOps.ToDoubles(RowOps.Small<TRow>(_team.IsFirst));
 
-    private static bool IsShared => DoubleLimbs.IsShared(Rows.Length<TRow>() / 2);
+    private static bool IsShared => DoubleLimbs.IsShared(RegisterRow.Length<TRow>() / 2);
 
     /// <summary>The kernel. Its numbers, but for the exponent, are 52-bit integers in memory.</summary>
     public static void Power(ArrayView<uint> memory, PowerArguments arguments)
@@ -57,7 +57,7 @@ internal readonly struct DoubleRing<TRow> : IRing<TRow> where TRow : unmanaged
     private TRow Reduce(Join<TRow, TRow> product)
     {
         TRow sum = product.Low;
-        for (int limbs = 0; limbs < Rows.Length<TRow>() / 2; limbs += DoubleOps.LimbsPerReduction)
+        for (int limbs = 0; limbs < RegisterRow.Length<TRow>() / 2; limbs += DoubleOps.LimbsPerReduction)
             sum = DoubleOps.Reduce(sum, _modulus, _minusInverse, _team.Lane(0), _team.Lane(_team.Rank + 1));
         return DoubleOps.AddHigh(sum, product.High);
     }

@@ -30,7 +30,7 @@ internal static class MontgomeryEntry<TRow> where TRow : unmanaged
         for (int half = 0; half < 2; half++)
         {
             int factor = arguments.Constants.HalvesOfM + half * arguments.Constants.Limbs;
-            x = ring.Multiply(x, RowOps.Load<TRow>(ref memory[factor + team.Rank * Rows.Length<TRow>()]));
+            x = ring.Multiply(x, RowOps.Load<TRow>(ref memory[factor + team.Rank * RegisterRow.Length<TRow>()]));
         }
         team.Store(memory, arguments.To, x);
     }

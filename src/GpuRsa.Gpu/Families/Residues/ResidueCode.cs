@@ -7,8 +7,9 @@ internal sealed class ResidueCode
 {
     public ResidueCode(ResidueLayout layout)
     {
-        Type limbs = Rows.OfLength(layout.Constants.Limbs / ChainTeam(layout.Bits));
-        Type power = typeof(ResiduePower<,>).MakeGenericType(Rows.OfLength(layout.RowWords), Baked.TypeFor(layout));
+        Type limbs = RegisterRow.OfLength(layout.Constants.Limbs / ChainTeam(layout.Bits));
+        Type row = RegisterRow.OfLength(layout.RowWords);
+        Type power = typeof(ResiduePower<,>).MakeGenericType(row, Baked.TypeFor(layout));
 
         Layout = layout;
         Power = new(power.GetMethod(nameof(ResiduePower<,>.Raise))!, layout.Threads, Groups: 1, layout.SharedWords);

@@ -63,7 +63,7 @@ internal static class ResidueDecoding<TRow> where TRow : unmanaged
             }
 
             int cofactor = constants.Cofactors + place * constants.CofactorPitch;
-            TRow row = RowOps.Load<TRow>(ref memory[cofactor + team.Rank * Rows.Length<TRow>()]);
+            TRow row = RowOps.Load<TRow>(ref memory[cofactor + team.Rank * RegisterRow.Length<TRow>()]);
             sum = ResidueOps.AddProduct(sum, row, digit);
             top += digit * memory[cofactor + constants.Limbs];
         }

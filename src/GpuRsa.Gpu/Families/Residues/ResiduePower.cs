@@ -18,7 +18,7 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
     private static int Layout => Baked.Ticket<TLayout>();
 
     /// <summary>The words that a warp's rows take together.</summary>
-    private static int RowPitch => Interleaved * Rows.Length<TRow>();
+    private static int RowPitch => Interleaved * RegisterRow.Length<TRow>();
 
     private static int Rank => Group.IdxX & ByteMatrix.Quad - 1;
 

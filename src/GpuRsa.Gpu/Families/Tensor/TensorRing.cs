@@ -17,7 +17,7 @@ internal readonly struct TensorRing<TRow>(ArrayView<uint> shared) : IRing<TRow> 
 
     public TRow Unit => RowOps.Small<TRow>(1);
 
-    private static int N => Rows.Length<TRow>();
+    private static int N => RegisterRow.Length<TRow>();
 
     private static int KeyWords => FoldMatrix.Words(N) + N;
 

@@ -1,6 +1,6 @@
 using GpuRsa.Gpu.Ptx;
 using ILGPU.IR.Intrinsics;
-using static GpuRsa.Gpu.Ptx.Rows;
+using static GpuRsa.Gpu.Ptx.RegisterRow;
 
 namespace GpuRsa.Benchmarks.Suites.NevesAraujo.Kernels;
 

@@ -38,7 +38,7 @@ internal sealed record Variant(Interleaving Order, bool Squaring, bool Sliding) 
     public override KernelCode Power(CardTraits card)
     {
         Type ring = typeof(InterleavedRing<,,>)
-            .MakeGenericType(Numbers[(int)Order], Numbers[Squaring ? 1 : 0], Rows.OfLength(Limbs));
+            .MakeGenericType(Numbers[(int)Order], Numbers[Squaring ? 1 : 0], RegisterRow.OfLength(Limbs));
         string kernel = Sliding
             ? nameof(InterleavedRing<,,>.SlidingPowerVarTime)
             : nameof(InterleavedRing<,,>.FixedPower);
