@@ -4,14 +4,27 @@ using GpuRsa.Buffers;
 namespace GpuRsa.Blinding;
 
 /// <summary>The client's steps in RFC 9474, section 4, all but the exponentiations.</summary>
+/// <remarks>
+/// A client wants the signature m^d mod n of a PSS block m, from a signer who must not see m. It draws a random factor
+/// r and sends m·r^e. The signer raises that to d, which gives m^d·r since r^(ed) = r, and the client multiplies by
+/// 1/r. Because r is uniform, so is m·r^e, and the signer cannot tell which request a signature came from.
+/// <para>
+/// The secrets are m and r, either of which would link the two. They pass only through hashing, PSS encoding and
+/// <see cref="ModularRows"/>, whose times do not depend on values. The engine computes r^e, and verifies the results.
+/// </para>
+/// </remarks>
 internal sealed class BlindClient(BlindPublicKey key, int threads, CancellationToken cancellation)
 {
-    /// <summary>Enough rows to share one inversion; few enough to bound the memory and the wait for cancellation.</summary>
+    /// <summary>
+    /// Enough rows to share the cost of an inversion, and few enough to bound the memory and the wait for cancellation.
+    /// </summary>
     private const int ChunkSize = 4096;
 
     private const int ItemsForEachThread = 256;
 
-    /// <summary>Copies each message after a random prefix.</summary>
+    /// <summary>
+    /// Copies each message after a random prefix, so that even a signer with a dishonest key cannot test a guess at it.
+    /// </summary>
     public RsaBatch Prepare(RsaBatch messages)
     {
         Items all = new(messages, 0, messages.Count);
@@ -32,7 +45,7 @@ internal sealed class BlindClient(BlindPublicKey key, int threads, CancellationT
     public RsaBatch DrawFactors(int items)
     {
         RsaBatch factors = new(items, key.Key.BlockSize);
-        InChunks(items, factors, (first, count) => ResidueRows.Draw(key.Key, factors.Slots(first, count)));
+        InChunks(items, factors, (first, count) => ModularRows.Draw(key.Key, factors.Slots(first, count)));
         factors.Results.Succeeded.Fill(true);
         return factors;
     }
@@ -49,22 +62,25 @@ internal sealed class BlindClient(BlindPublicKey key, int threads, CancellationT
     {
         InChunks(prepared.Count, powers, (first, count) =>
         {
-            using Scratch digests = new(count, BlindPublicKey.Hash.Length), encoded = new(count, key.Key.BlockSize);
+            using Scratch digests = new(count, BlindPublicKey.Hash.Length);
+            using Scratch encoded = new(count, key.Key.BlockSize);
             BlindPublicKey.Hash.Hash(new Items(prepared, first, count), digests.Rows);
             key.Padding.Encode(key.Key, BlindPublicKey.Hash, digests.Rows, salts.Slots(first, count), encoded.Rows);
 
-            using ResidueRows residues = new(key.Key);
-            residues.Multiply(powers.Slots(first, count), encoded.Rows);
-            // Going by way of 1/(m·r) proves that m too is coprime to n, without which m·r^e would give some of m away.
+            using ModularRows modular = new(key.Key);
+            modular.Multiply(powers.Slots(first, count), encoded.Rows);
+
+            // If m shared a factor with n, so would m·r^e, and the signer would see it. So 1/r is computed as
+            // m · 1/(m·r): that inverse exists only if both m and r are coprime to n.
             Rows inverses = factors.Slots(first, count);
-            residues.Multiply(inverses, encoded.Rows);
-            residues.Invert(inverses);
-            residues.Multiply(inverses, encoded.Rows);
+            modular.Multiply(inverses, encoded.Rows);
+            modular.Invert(inverses);
+            modular.Multiply(inverses, encoded.Rows);
         });
         powers.KeepOnly(prepared.Results.Succeeded);
     }
 
-    /// <summary>The signatures, not yet verified.</summary>
+    /// <summary>Turns each answer m^d·r into the signature m^d, which is not yet verified.</summary>
     public RsaBatch Unblind(RsaBatch blindSignatures, RsaBatch inverses)
     {
         RsaBatch signatures = new(inverses.Count, key.Key.BlockSize);
@@ -74,8 +90,8 @@ internal sealed class BlindClient(BlindPublicKey key, int threads, CancellationT
             Items answers = new(blindSignatures, first, count);
             for (int i = 0; i < count; i++)
                 signatures.Results.Succeeded[first + i] = answers.TryReadBlock(i, key.Key.ModulusBytes, blocks[i]);
-            using ResidueRows residues = new(key.Key);
-            residues.Multiply(blocks, inverses.Slots(first, count));
+            using ModularRows modular = new(key.Key);
+            modular.Multiply(blocks, inverses.Slots(first, count));
         });
         return signatures;
     }

@@ -31,7 +31,9 @@ public sealed class BlindPublicKey
     /// <summary>The one variant that the key serves.</summary>
     public BlindSignatureVariant Variant { get; }
 
-    /// <summary>The random bytes that start each prepared message: 32 or none. The client's own message follows them.</summary>
+    /// <summary>
+    /// The random bytes that start each prepared message: 32 or none. The client's own message follows them.
+    /// </summary>
     public int PrefixLength { get; }
 
     internal static HashFunction Hash { get; } = HashFunction.From(HashAlgorithmName.SHA384);

@@ -12,7 +12,9 @@ public sealed class BlindedBatch : IDisposable
     /// <summary>What goes to the signer.</summary>
     public RsaBatch BlindedMessages { get; }
 
-    /// <summary>What the final signatures sign, and so what goes to verifiers: each message, after the variant's random prefix.</summary>
+    /// <summary>
+    /// What the final signatures sign, and so what goes to verifiers: each message, after the variant's random prefix.
+    /// </summary>
     public RsaBatch PreparedMessages { get; }
 
     internal BlindPublicKey Key { get; }

@@ -12,6 +12,10 @@ namespace GpuRsa;
 /// </summary>
 public abstract class EncryptionPadding
 {
+    /// <summary>
+    /// What the framework's value converts to. It pads just as <see cref="Pkcs1ImplicitRejection"/> does, but is
+    /// another object, so that decrypting can refuse it: whoever passes it expects an error for bad padding.
+    /// </summary>
     private static readonly EncryptionPadding Pkcs1 = new Pkcs1Encryption();
 
     private protected EncryptionPadding() { }
@@ -27,8 +31,12 @@ public abstract class EncryptionPadding
 
     /// <summary>The framework's <see cref="RSAEncryptionPadding.Pkcs1"/> can encrypt, but not decrypt.</summary>
     [return: NotNullIfNotNull(nameof(padding))]
-    public static implicit operator EncryptionPadding?(RSAEncryptionPadding? padding) =>
-        padding is null ? null : padding.Mode == RSAEncryptionPaddingMode.Oaep ? OaepPadding.Plain(padding.OaepHashAlgorithm) : Pkcs1;
+    public static implicit operator EncryptionPadding?(RSAEncryptionPadding? padding) => padding switch
+    {
+        null => null,
+        { Mode: RSAEncryptionPaddingMode.Oaep } => OaepPadding.Plain(padding.OaepHashAlgorithm),
+        _ => Pkcs1,
+    };
 
     /// <summary>The length in bytes of the longest message that fits one block.</summary>
     /// <exception cref="CryptographicException">The key is too small for this padding.</exception>
@@ -54,14 +62,24 @@ public abstract class EncryptionPadding
         }
     }
 
-    /// <summary>Writes every byte of each block. The block of an item that has not succeeded is thrown away.</summary>
+    /// <summary>
+    /// Pads each message into its block, writing every byte. An item that has already failed is padded as an empty
+    /// message, and the caller throws its block away.
+    /// </summary>
     internal abstract void Encode(Items messages, ReadOnlySpan<bool> succeeded, Rows blocks);
 
     /// <summary>
-    /// Scribbles on the blocks, and writes every byte of each slot, with the message at its end, so that no address
-    /// depends on the padding. Clears <paramref name="succeeded"/> where an item is rejected. May leak: nothing of the
-    /// blocks.
+    /// Takes the padding off decrypted blocks. May leak: nothing of the blocks.
     /// </summary>
+    /// <param name="keys">The private key of each item.</param>
+    /// <param name="ciphertexts">What the blocks were decrypted from.</param>
+    /// <param name="blocks">They are overwritten.</param>
+    /// <param name="slots">
+    /// Each is as wide as the longest message, and is written whole. The message ends where its slot ends, as it does
+    /// in the block, because moving it to the front would take an address that depends on its length.
+    /// </param>
+    /// <param name="lengths">Receives the length of each message.</param>
+    /// <param name="succeeded">Cleared where an item is rejected.</param>
     internal abstract void Decode(
         ReadOnlySpan<WorkKey> keys, Items ciphertexts, Rows blocks, Rows slots, Span<int> lengths,
         Span<bool> succeeded);

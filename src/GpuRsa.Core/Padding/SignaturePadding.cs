@@ -21,12 +21,16 @@ public abstract class SignaturePadding
     public static implicit operator SignaturePadding?(RSASignaturePadding? padding) =>
         padding is null ? null : padding.Mode == RSASignaturePaddingMode.Pss ? Pss : Pkcs1;
 
-    /// <summary>Whether the key has room for the hash and the padding. The other methods take that for granted.</summary>
+    /// <summary>Whether the key has room for the hash and the padding, which the other methods rely on.</summary>
     internal abstract bool Fits(RsaPublicKey key, HashFunction hash);
 
-    /// <summary>Writes every byte of each block.</summary>
+    /// <summary>Pads each digest into its block, writing every byte.</summary>
     internal abstract void Encode(RsaPublicKey key, HashFunction hash, Rows digests, Rows blocks);
 
-    /// <summary>Scribbles on the blocks, and clears <paramref name="valid"/> where one does not match its digest.</summary>
-    internal abstract void VerifyVarTime(RsaPublicKey key, HashFunction hash, Rows digests, Rows blocks, Span<bool> valid);
+    /// <summary>
+    /// Clears <paramref name="valid"/> where a block, which is a signature raised to the public exponent, is not a
+    /// padding of its digest. The blocks are overwritten. Anyone can compute them, so this may branch on them.
+    /// </summary>
+    internal abstract void VerifyVarTime(
+        RsaPublicKey key, HashFunction hash, Rows digests, Rows blocks, Span<bool> valid);
 }

@@ -86,7 +86,7 @@ public abstract class BlindSignatureSuite(RsaEngine engine)
     {
         using RsaPrivateKey key = TestKeys.Create(bits);
         byte[] factors = new byte[4000 * key.PublicKey.BlockSize];
-        ResidueRows.Draw(key.PublicKey, new(factors, 4000, key.PublicKey.BlockSize));
+        ModularRows.Draw(key.PublicKey, new(factors, 4000, key.PublicKey.BlockSize));
         ILookup<int, byte[]> quarters = factors.Chunk(key.PublicKey.BlockSize).ToLookup(factor => (int)(4 * TestKeys.Number(factor) / key.PublicKey.Modulus));
         Assert.Equal([0, 1, 2, 3], quarters.Select(quarter => quarter.Key).Order());
         Assert.All(quarters, quarter => Assert.InRange(quarter.Count(), 800, 1200)); // Seven standard deviations.

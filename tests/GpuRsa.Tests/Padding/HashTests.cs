@@ -36,9 +36,9 @@ public sealed class HashTests
             int length = seedLength == 32 ? 2015 : 200 - seedLength;
             byte[] seeds = _random.Bytes(Count * seedLength), before = _random.Bytes(Count * length), after = [.. before], expected = new byte[after.Length];
             if (portable)
-                Sha256Lanes.Mask<PortableHashLanes>(new(seeds, Count, seedLength), new(after, Count, length));
+                Sha256Lanes.XorMgf1<PortableHashLanes>(new(seeds, Count, seedLength), new(after, Count, length));
             else
-                HashFunction.Sha256.Mask(new(seeds, Count, seedLength), new(after, Count, length));
+                HashFunction.Sha256.XorMgf1(new(seeds, Count, seedLength), new(after, Count, length));
             for (int i = 0; i < Count; i++)
             {
                 Mgf1BytesGenerator generator = new(new Sha256Digest());

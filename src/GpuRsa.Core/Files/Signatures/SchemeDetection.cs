@@ -59,7 +59,7 @@ internal static class SchemeDetection
         if (length < hash.Length + 2)
             return -1;
         byte[] data = block[^length..^(hash.Length + 1)].ToArray(), seed = block[^(hash.Length + 1)..^1].ToArray();
-        hash.Mask(new Rows(seed, 1, seed.Length), new Rows(data, 1, data.Length));
+        hash.XorMgf1(new Rows(seed, 1, seed.Length), new Rows(data, 1, data.Length));
         data[0] &= (byte)(0xFF >> (8 * length - bits));
         int zeros = data.AsSpan().IndexOfAnyExcept((byte)0);
         return zeros >= 0 && data[zeros] == 1 ? zeros : -1;

@@ -1,4 +1,5 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
 using System.Formats.Asn1;
 using System.Security.Cryptography;
 using GpuRsa.Buffers;
@@ -6,16 +7,24 @@ using GpuRsa.Buffers;
 namespace GpuRsa.Padding.Hashing;
 
 /// <summary>A hash that paddings may use, applied to many messages at once. May leak: the messages' lengths.</summary>
+/// <remarks>
+/// The platform computes every hash. Only SHA-256, the usual choice, also has code of our own for batches of short
+/// messages: see <see cref="Sha256Lanes"/>.
+/// </remarks>
 internal sealed class HashFunction
 {
-    public static readonly HashFunction Sha256 = new(HashAlgorithmName.SHA256, 32, "2.16.840.1.101.3.4.2.1", isSupported: true);
+    public static readonly HashFunction Sha256 = new(HashAlgorithmName.SHA256, 32, "2.16.840.1.101.3.4.2.1");
 
-    private static readonly HashFunction[] All =
+    /// <summary>
+    /// Every hash, the likeliest first. To add one that <see cref="IncrementalHash"/> computes, add a row with its
+    /// name, the bytes in its digest and its object identifier. Every padding then takes it.
+    /// </summary>
+    private static readonly HashFunction[] Known =
     [
         Sha256,
-        new(HashAlgorithmName.SHA1, 20, "1.3.14.3.2.26", isSupported: true),
-        new(HashAlgorithmName.SHA384, 48, "2.16.840.1.101.3.4.2.2", isSupported: true),
-        new(HashAlgorithmName.SHA512, 64, "2.16.840.1.101.3.4.2.3", isSupported: true),
+        new(HashAlgorithmName.SHA384, 48, "2.16.840.1.101.3.4.2.2"),
+        new(HashAlgorithmName.SHA512, 64, "2.16.840.1.101.3.4.2.3"),
+        new(HashAlgorithmName.SHA1, 20, "1.3.14.3.2.26"),
         new(HashAlgorithmName.SHA3_256, 32, "2.16.840.1.101.3.4.2.8", SHA3_256.IsSupported),
         new(HashAlgorithmName.SHA3_384, 48, "2.16.840.1.101.3.4.2.9", SHA3_384.IsSupported),
         new(HashAlgorithmName.SHA3_512, 64, "2.16.840.1.101.3.4.2.10", SHA3_512.IsSupported),
@@ -24,46 +33,44 @@ internal sealed class HashFunction
     private readonly byte[] _digestInfoPrefix;
     private readonly bool _isSupported;
 
-    private HashFunction(HashAlgorithmName name, int length, string oid, bool isSupported)
+    private HashFunction(HashAlgorithmName name, int length, string oid, bool isSupported = true)
     {
         (Name, Length, _isSupported) = (name, length, isSupported);
-        AsnWriter digestInfo = new(AsnEncodingRules.DER);
-        using (digestInfo.PushSequence())
-        {
-            using (digestInfo.PushSequence())
-            {
-                digestInfo.WriteObjectIdentifier(oid);
-                digestInfo.WriteNull();
-            }
-            digestInfo.WriteOctetString(new byte[length]);
-        }
-        _digestInfoPrefix = digestInfo.Encode()[..^length];
+        _digestInfoPrefix = EncodeDigestInfo(oid, digest: new byte[length])[..^length];
     }
+
+    /// <summary>The hashes that this platform has, the likeliest first.</summary>
+    public static IEnumerable<HashFunction> Supported => Known.Where(hash => hash._isSupported);
 
     public HashAlgorithmName Name { get; }
 
     public int Length { get; }
 
-    /// <summary>The DER that comes before the digest in a DigestInfo.</summary>
+    /// <summary>The DER that names this hash in a PKCS #1 v1.5 signature, where it comes before the digest.</summary>
     public ReadOnlySpan<byte> DigestInfoPrefix => _digestInfoPrefix;
 
     public static HashFunction From(HashAlgorithmName name)
     {
-        foreach (HashFunction hash in All)
+        foreach (HashFunction hash in Known)
         {
-            if (hash.Name == name)
-                return hash._isSupported ? hash : throw new PlatformNotSupportedException($"This platform has no {name}.");
+            if (hash.Name != name)
+                continue;
+            return hash._isSupported ? hash : throw new PlatformNotSupportedException($"This platform has no {name}.");
         }
-        throw new CryptographicException($"The hash '{name}' is not supported. Use SHA-1, SHA-256, SHA-384, SHA-512 or SHA-3.");
+        string choices = string.Join(", ", Supported.Select(hash => hash.Name));
+        throw new CryptographicException($"The hash '{name}' is not supported. Use one of {choices}.");
     }
 
     public byte[] Hash(ReadOnlySpan<byte> message) => CryptographicOperations.HashData(Name, message);
 
     public void Hash<TMessages>(TMessages messages, Rows digests) where TMessages : IMessages, allows ref struct
     {
+        Debug.Assert(digests.Width >= Length);
         if (this == Sha256 && Sha256Lanes.TryHash(messages, digests))
             return;
-        using IncrementalHash hash = IncrementalHash.CreateHash(Name); // Cheaper for each message than the one-shot call.
+
+        // Reusing one hash object costs less for each message than the one-shot call does.
+        using IncrementalHash hash = IncrementalHash.CreateHash(Name);
         for (int i = 0; i < messages.Count; i++)
         {
             hash.AppendData(messages[i]);
@@ -71,10 +78,14 @@ internal sealed class HashFunction
         }
     }
 
-    /// <summary>XORs each target with MGF1 of its seed (RFC 8017, B.2.1).</summary>
-    public void Mask(Rows seeds, Rows targets)
+    /// <summary>
+    /// XORs each target with MGF1 of its seed (RFC 8017, B.2.1). That is <c>hash(seed | 0) | hash(seed | 1) | …</c>,
+    /// with a counter of four bytes, cut to the target's length.
+    /// </summary>
+    public void XorMgf1(Rows seeds, Rows targets)
     {
-        if (this == Sha256 && Sha256Lanes.TryMask(seeds, targets))
+        Debug.Assert(seeds.Count == targets.Count);
+        if (this == Sha256 && Sha256Lanes.TryXorMgf1(seeds, targets))
             return;
         using Scratch scratch = new(1, seeds.Width + sizeof(int) + Length);
         using IncrementalHash hash = IncrementalHash.CreateHash(Name);
@@ -91,5 +102,20 @@ internal sealed class HashFunction
                 SecretBytes.Xor(digest, target[at..]);
             }
         }
+    }
+
+    private static byte[] EncodeDigestInfo(string oid, byte[] digest)
+    {
+        AsnWriter writer = new(AsnEncodingRules.DER);
+        using (writer.PushSequence())
+        {
+            using (writer.PushSequence())
+            {
+                writer.WriteObjectIdentifier(oid);
+                writer.WriteNull();
+            }
+            writer.WriteOctetString(digest);
+        }
+        return writer.Encode();
     }
 }

@@ -1,4 +1,5 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -8,18 +9,27 @@ using GpuRsa.Buffers;
 namespace GpuRsa.Padding.Hashing;
 
 /// <summary>SHA-256 and its MGF1 for many short messages side by side. May leak: their lengths.</summary>
+/// <remarks>
+/// Paddings hash many messages of a block or two, and for those a call to the platform costs more than the hashing.
+/// SHA-256 does the same to every message, so here each lane of a vector hashes a different one. A step copies the
+/// next 64-byte block of each message into a tile (see <see cref="IHashLanes{T}"/>), transposes the tile, and absorbs
+/// it into all the lanes' states at once. Every branch and address follows from counts and lengths alone, and the
+/// working memory is wiped.
+/// </remarks>
 internal static class Sha256Lanes
 {
-    private const int BlockLength = 64, DigestLength = 32, CounterLength = 4, Tile = 16;
+    private const int BlockLength = 64, DigestLength = 32, CounterLength = 4, TileWords = 16;
 
-    // In the time that the framework takes for one block: one of its calls, and one block in every lane.
+    // What a call to the platform and one of our steps cost, where the platform hashing one block costs 1.
     private const int CallCost = 8, StepCost = 10;
 
     private static int LaneCount => WideHashLanes.IsSupported ? WideHashLanes.Count : PortableHashLanes.Count;
 
-    /// <summary>False, with nothing done, where the framework is faster: for few messages, or very uneven ones.</summary>
-    public static bool TryHash<TMessages>(TMessages messages, Rows digests) where TMessages : IMessages, allows ref struct
+    /// <summary>False, with nothing done, where the platform is faster: for few messages, or uneven ones.</summary>
+    public static bool TryHash<TMessages>(TMessages messages, Rows digests)
+        where TMessages : IMessages, allows ref struct
     {
+        // Messages that share a vector take as many steps as the longest of them has blocks.
         long steps = 0, blocks = 0;
         for (int first = 0; first < messages.Count; first += LaneCount)
         {
@@ -27,11 +37,12 @@ internal static class Sha256Lanes
             for (int i = first; i < Math.Min(first + LaneCount, messages.Count); i++)
             {
                 int count = BlockCount(messages[i].Length);
-                (longest, blocks) = (Math.Max(longest, count), blocks + count);
+                longest = Math.Max(longest, count);
+                blocks += count;
             }
             steps += longest;
         }
-        if (!Pays(steps, messages.Count, blocks))
+        if (!BeatsPlatform(steps, calls: messages.Count, blocks))
             return false;
         if (WideHashLanes.IsSupported)
             Hash<WideHashLanes, TMessages>(messages, digests);
@@ -40,31 +51,39 @@ internal static class Sha256Lanes
         return true;
     }
 
-    /// <summary>False, with nothing done, where the framework is faster.</summary>
-    public static bool TryMask(Rows seeds, Rows targets)
+    /// <summary>False, with nothing done, where the platform is faster.</summary>
+    public static bool TryXorMgf1(Rows seeds, Rows targets)
     {
-        int blocks = BlockCount(seeds.Width + CounterLength);
-        if (!Pays((seeds.Count + LaneCount - 1) / LaneCount * blocks, seeds.Count, seeds.Count * blocks))
+        // Both ways repeat their work for each value of the counter, so it is enough to compare them for one.
+        int blocksEach = BlockCount(seeds.Width + CounterLength);
+        int vectors = (seeds.Count + LaneCount - 1) / LaneCount;
+        if (!BeatsPlatform(steps: vectors * blocksEach, calls: seeds.Count, blocks: seeds.Count * blocksEach))
             return false;
         if (WideHashLanes.IsSupported)
-            Mask<WideHashLanes>(seeds, targets);
+            XorMgf1<WideHashLanes>(seeds, targets);
         else
-            Mask<PortableHashLanes>(seeds, targets);
+            XorMgf1<PortableHashLanes>(seeds, targets);
         return true;
     }
 
+    /// <summary>
+    /// A message's digest is its lane's state just after its last block, and is copied out then. The lane goes on
+    /// absorbing whatever its row holds until the longest message ends, but nothing reads it again.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
     public static void Hash<T, TMessages>(TMessages messages, Rows digests)
         where T : unmanaged, IHashLanes<T> where TMessages : IMessages, allows ref struct
     {
-        using Scratch scratch = new(2 * Tile + Sha256Rounds<T>.ScheduleWords, Unsafe.SizeOf<T>());
-        Span<T> rows = scratch.As<T>()[..Tile], state = scratch.As<T>().Slice(Tile, Tile), schedule = scratch.As<T>()[(2 * Tile)..];
+        using Scratch scratch = new(2 * TileWords + Sha256Rounds<T>.ScheduleWords, Unsafe.SizeOf<T>());
+        Span<T> rows = scratch.As<T>()[..TileWords];
+        Span<T> state = scratch.As<T>().Slice(TileWords, TileWords);
+        Span<T> schedule = scratch.As<T>()[(2 * TileWords)..];
         Span<int> blockCounts = stackalloc int[T.Count];
         for (int first = 0; first < messages.Count; first += T.Count)
         {
             int lanes = Math.Min(T.Count, messages.Count - first);
             Sha256Rounds<T>.Start(state);
-            for (int block = 0, left = lanes; left > 0; block++)
+            for (int block = 0, unfinished = lanes; unfinished > 0; block++)
             {
                 for (int lane = 0; lane < lanes; lane++)
                 {
@@ -75,30 +94,43 @@ internal static class Sha256Lanes
                 }
                 T.ToWords(rows, schedule);
                 Sha256Rounds<T>.Compress(state, schedule);
-                if (!blockCounts[..lanes].Contains(block + 1))
+
+                int absorbed = block + 1;
+                if (!blockCounts[..lanes].Contains(absorbed))
                     continue;
-                state.CopyTo(schedule); // The other lanes still need the state.
+                state.CopyTo(schedule); // ToRows may overwrite its input, and longer messages still need the state.
                 T.ToRows(schedule, rows);
                 for (int lane = 0; lane < lanes; lane++)
                 {
-                    if (blockCounts[lane] != block + 1)
+                    if (blockCounts[lane] != absorbed)
                         continue;
                     Row(rows, lane)[..DigestLength].CopyTo(digests[first + lane]);
-                    left--;
+                    unfinished--;
                 }
             }
         }
     }
 
-    /// <summary>XORs each target with MGF1 of its seed. A target is at most 2048 bytes, so only the counter's last byte changes.</summary>
+    /// <summary>
+    /// As <see cref="HashFunction.XorMgf1"/>. The hashes of one seed differ only in the counter, so each input is
+    /// padded and transposed once, with a counter of zero, and the counter is then stepped where it lies.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    public static void Mask<T>(Rows seeds, Rows targets) where T : unmanaged, IHashLanes<T>
+    public static void XorMgf1<T>(Rows seeds, Rows targets) where T : unmanaged, IHashLanes<T>
     {
+        // The counter may straddle two words. It stays below 256, so only its last byte, the input's last, changes.
+        Debug.Assert(targets.Width <= 256 * DigestLength);
         int length = seeds.Width + CounterLength, blocks = BlockCount(length);
-        using Scratch scratch = new(2 * Tile + Sha256Rounds<T>.ScheduleWords + blocks * Tile, Unsafe.SizeOf<T>());
-        Span<T> rows = scratch.As<T>()[..Tile], twoStates = scratch.As<T>().Slice(Tile, Tile);
-        Span<T> schedule = scratch.As<T>().Slice(2 * Tile, Sha256Rounds<T>.ScheduleWords), input = scratch.As<T>()[^(blocks * Tile)..];
-        T one = T.Broadcast(1u << (8 * (3 - (length - 1) % 4)));
+        int counterWord = (length - 1) / sizeof(uint);
+        int bytesAfterCounter = 3 - (length - 1) % sizeof(uint);
+        T counterStep = T.Broadcast(1u << (8 * bytesAfterCounter));
+
+        int inputWords = blocks * TileWords;
+        using Scratch scratch = new(2 * TileWords + Sha256Rounds<T>.ScheduleWords + inputWords, Unsafe.SizeOf<T>());
+        Span<T> rows = scratch.As<T>()[..TileWords];
+        Span<T> twoStates = scratch.As<T>().Slice(TileWords, TileWords);
+        Span<T> schedule = scratch.As<T>().Slice(2 * TileWords, Sha256Rounds<T>.ScheduleWords);
+        Span<T> input = scratch.As<T>()[^inputWords..];
         for (int first = 0; first < seeds.Count; first += T.Count)
         {
             int lanes = Math.Min(T.Count, seeds.Count - first);
@@ -106,14 +138,16 @@ internal static class Sha256Lanes
             {
                 for (int lane = 0; lane < lanes; lane++)
                     WriteBlock(seeds[first + lane], length, block, Row(rows, lane));
-                T.ToWords(rows, input.Slice(block * Tile, Tile));
+                T.ToWords(rows, input.Slice(block * TileWords, TileWords));
             }
-            for (int at = 0; at < targets.Width; at += 2 * DigestLength) // Two digests fill a tile.
+
+            // A digest is half of a tile, so two are made for each transposition back.
+            for (int at = 0; at < targets.Width; at += 2 * DigestLength)
             {
                 for (int half = 0; half < 2 && at + half * DigestLength < targets.Width; half++)
                 {
                     HashWords(input, twoStates[(half * Sha256Rounds<T>.StateWords)..], schedule);
-                    input[(length - 1) / 4] += one;
+                    input[counterWord] += counterStep;
                 }
                 T.ToRows(twoStates, rows);
                 for (int lane = 0; lane < lanes; lane++)
@@ -122,27 +156,34 @@ internal static class Sha256Lanes
         }
     }
 
-    private static bool Pays(long steps, int calls, long blocks) => Vector.IsHardwareAccelerated && steps * StepCost < calls * CallCost + blocks;
+    private static bool BeatsPlatform(long steps, int calls, long blocks) =>
+        Vector.IsHardwareAccelerated && steps * StepCost < calls * CallCost + blocks;
 
-    /// <summary>The padding is a one bit, zeros, and the length in eight bytes.</summary>
+    /// <summary>SHA-256 pads a message to whole blocks with 0x80, zeros, and its length in eight bytes.</summary>
     private static int BlockCount(int length) => (int)(((uint)length + sizeof(ulong)) / BlockLength) + 1;
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    private static Span<byte> Row<T>(Span<T> rows, int lane) where T : unmanaged => MemoryMarshal.AsBytes(rows).Slice(lane * BlockLength, BlockLength);
+    private static Span<byte> Row<T>(Span<T> rows, int lane) where T : unmanaged =>
+        MemoryMarshal.AsBytes(rows).Slice(lane * BlockLength, BlockLength);
 
+    /// <summary>Hashes messages that are already padded and transposed, and leaves them as they are.</summary>
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
-    private static void HashWords<T>(ReadOnlySpan<T> padded, Span<T> state, Span<T> schedule) where T : unmanaged, IHashLanes<T>
+    private static void HashWords<T>(ReadOnlySpan<T> padded, Span<T> state, Span<T> schedule)
+        where T : unmanaged, IHashLanes<T>
     {
         Sha256Rounds<T>.Start(state);
-        for (; !padded.IsEmpty; padded = padded[Tile..])
+        for (; !padded.IsEmpty; padded = padded[TileWords..])
         {
-            for (int i = 0; i < Tile; i++)
+            for (int i = 0; i < TileWords; i++)
                 schedule[i] = padded[i];
             Sha256Rounds<T>.Compress(state, schedule);
         }
     }
 
-    /// <summary>Writes one block of a padded message, which is <paramref name="start"/> and then zeros up to <paramref name="length"/>.</summary>
+    /// <summary>
+    /// Writes one block of a padded message. The message is <paramref name="start"/>, and then zeros up to
+    /// <paramref name="length"/>: those are MGF1's first counter.
+    /// </summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private static void WriteBlock(ReadOnlySpan<byte> start, int length, int block, Span<byte> row)
     {
@@ -155,7 +196,7 @@ internal static class Sha256Lanes
         Vector512<byte>.Zero.CopyTo(row);
         if (at < start.Length)
             start[at..].CopyTo(row);
-        if ((uint)(length - at) < BlockLength)
+        if (length - at is >= 0 and < BlockLength)
             row[length - at] = 0x80;
         if (block == BlockCount(length) - 1)
             BinaryPrimitives.WriteUInt64BigEndian(row[^sizeof(ulong)..], 8 * (ulong)length);

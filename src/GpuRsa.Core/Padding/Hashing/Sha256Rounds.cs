@@ -3,12 +3,18 @@ using System.Runtime.CompilerServices;
 namespace GpuRsa.Padding.Hashing;
 
 /// <summary>SHA-256's compression function (FIPS 180-4, 6.2.2), one message for each lane. May leak: nothing.</summary>
+/// <remarks>
+/// The state is eight words. To absorb a block, its 16 words are expanded into a schedule of 64, a copy of the state
+/// goes through a round for each of those, and the result is added to the state. It is all additions, rotations and
+/// bitwise logic, at fixed addresses. One-letter names are the standard's.
+/// </remarks>
 internal static class Sha256Rounds<T> where T : unmanaged, IHashLanes<T>
 {
     public const int StateWords = 8, ScheduleWords = 64;
     private const int BlockWords = 16;
 
-    private static ReadOnlySpan<uint> Initial => [0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19];
+    private static ReadOnlySpan<uint> Initial =>
+        [0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, 0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19];
 
     private static ReadOnlySpan<uint> Constants =>
     [
@@ -34,7 +40,11 @@ internal static class Sha256Rounds<T> where T : unmanaged, IHashLanes<T>
     public static void Compress(Span<T> state, Span<T> schedule)
     {
         Expand(schedule);
-        T a = state[0], b = state[1], c = state[2], d = state[3], e = state[4], f = state[5], g = state[6], h = state[7];
+        T a = state[0], b = state[1], c = state[2], d = state[3];
+        T e = state[4], f = state[5], g = state[6], h = state[7];
+
+        // The standard moves each word along by one name after a round. Here the words stay and the arguments move,
+        // which brings the names back to their places after eight rounds.
         for (int i = 0; i < ScheduleWords; i += 8)
         {
             ReadOnlySpan<T> w = schedule.Slice(i, 8);
@@ -71,11 +81,12 @@ internal static class Sha256Rounds<T> where T : unmanaged, IHashLanes<T>
         }
     }
 
+    /// <summary>Leaves the standard's next e in <paramref name="d"/>, and its next a in <paramref name="h"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private static void Round(T a, T b, T c, ref T d, T e, T f, T g, ref T h, T word)
     {
-        T sum = h + word + T.Select(e, f, g) + T.Xor(T.RotateRight(e, 6), T.RotateRight(e, 11), T.RotateRight(e, 25));
-        d += sum;
-        h = sum + T.Majority(a, b, c) + T.Xor(T.RotateRight(a, 2), T.RotateRight(a, 13), T.RotateRight(a, 22));
+        T t1 = h + word + T.Select(e, f, g) + T.Xor(T.RotateRight(e, 6), T.RotateRight(e, 11), T.RotateRight(e, 25));
+        d += t1;
+        h = t1 + T.Majority(a, b, c) + T.Xor(T.RotateRight(a, 2), T.RotateRight(a, 13), T.RotateRight(a, 22));
     }
 }
