@@ -1,6 +1,7 @@
 using System.CommandLine;
 using System.Security.Cryptography;
 using GpuRsa.Cli.Files;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;
@@ -21,17 +22,11 @@ internal static class SignatureOptions
         Description = "pss (the default), or pkcs1 as openssl dgst uses by default.",
     }.AcceptOnlyFromAmong("pss", "pkcs1");
 
-    public static Option<string> Hash { get; } = new Option<string>("--hash")
-    {
-        HelpName = "HASH",
-        Description =
-            "sha256 (the default), sha384, sha512, sha3-256, sha3-384, sha3-512, or sha1, which can be forged.",
-    }.AcceptOnlyFromAmong("sha1", "sha256", "sha384", "sha512", "sha3-256", "sha3-384", "sha3-512");
+    public static Option<string> Hash { get; } = HashChoice.Option("--hash", HashChoice.Described);
 
     public static bool IsPss(ParseResult parsed) => parsed.GetValue(Padding) != "pkcs1";
 
-    public static HashAlgorithmName HashOf(ParseResult parsed) =>
-        new((parsed.GetValue(Hash) ?? "sha256").ToUpperInvariant());
+    public static HashAlgorithmName HashOf(ParseResult parsed) => HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     /// <summary>The files, each of which has its signature beside it.</summary>
     public static string[] Paths(ParseResult parsed)

@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa.Cli.Records;
 
@@ -105,7 +106,7 @@ internal sealed record RecordOperation(
 
     private static Reason? NotAHash(HashAlgorithmName hash, bool isPrehashed, int length)
     {
-        int expected = isPrehashed ? CryptographicOperations.HashData(hash, []).Length : length;
+        int expected = isPrehashed ? HashFunction.From(hash).Length : length;
         return length == expected
             ? null
             : new($"it does not have the {expected} bytes of a {hash.Name} hash", "check --hash and --encoding");

@@ -1,5 +1,6 @@
 using System.CommandLine;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Records;
@@ -10,8 +11,6 @@ namespace GpuRsa.Cli.Records;
 internal static class RecordOptions
 {
     private const string Pkcs1 = "pkcs1";
-
-    private static readonly string[] Hashes = ["sha1", "sha256", "sha384", "sha512"];
 
     public static Option<string> EncryptionScheme { get; } = new Option<string>("--padding")
     {
@@ -30,15 +29,10 @@ internal static class RecordOptions
         Description = "pss (the default), or pkcs1 as openssl pkeyutl uses by default.",
     }.AcceptOnlyFromAmong("pss", Pkcs1);
 
-    public static Option<string> Hash { get; } = new Option<string>("--hash")
-    {
-        Description = "The default is sha256.",
-    }.AcceptOnlyFromAmong(Hashes);
+    public static Option<string> Hash { get; } = HashChoice.Option("--hash", HashChoice.Described);
 
-    public static Option<string> Mgf1Hash { get; } = new Option<string>("--mgf1-hash")
-    {
-        Description = "The mask's hash; by default the same as --hash. Java's OAEP uses sha1.",
-    }.AcceptOnlyFromAmong(Hashes);
+    public static Option<string> Mgf1Hash { get; } =
+        HashChoice.Option("--mgf1-hash", "The mask's hash; by default the same as --hash. Java's OAEP uses sha1.");
 
     public static Option<string> Label { get; } = new("--label") { HelpName = "HEX", Description = "The OAEP label." };
 
@@ -53,7 +47,7 @@ internal static class RecordOptions
     public static Option<bool> Text { get; } =
         new("--text") { Description = "Plaintexts and messages are plain lines of UTF-8." };
 
-    public static HashAlgorithmName HashOf(ParseResult parsed) => Named(parsed, Hash) ?? HashAlgorithmName.SHA256;
+    public static HashAlgorithmName HashOf(ParseResult parsed) => HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     /// <summary>How ciphertexts and signatures are spelled.</summary>
     public static FieldEncoding Blocks(ParseResult parsed) => parsed.GetValue(Encoding) switch
@@ -74,7 +68,7 @@ internal static class RecordOptions
     public static EncryptionPadding ForEncryption(ParseResult parsed, Option<string> scheme)
     {
         if (parsed.GetValue(scheme) != Pkcs1)
-            return new OaepPadding(HashOf(parsed), Named(parsed, Mgf1Hash), LabelOf(parsed));
+            return new OaepPadding(HashOf(parsed), HashChoice.Of(parsed, Mgf1Hash), LabelOf(parsed));
         RefuseWithPkcs1(parsed, Hash, Mgf1Hash, Label);
         return EncryptionPadding.Pkcs1ImplicitRejection;
     }
@@ -82,13 +76,10 @@ internal static class RecordOptions
     public static SignaturePadding ForSignatures(ParseResult parsed, int saltLength)
     {
         if (parsed.GetValue(SignatureScheme) != Pkcs1)
-            return new PssPadding(saltLength, Named(parsed, Mgf1Hash));
+            return new PssPadding(saltLength, HashChoice.Of(parsed, Mgf1Hash));
         RefuseWithPkcs1(parsed, Mgf1Hash);
         return RSASignaturePadding.Pkcs1;
     }
-
-    private static HashAlgorithmName? Named(ParseResult parsed, Option<string> option) =>
-        parsed.GetValue(option) is { } name ? new HashAlgorithmName(name.ToUpperInvariant()) : null;
 
     private static byte[] LabelOf(ParseResult parsed)
     {

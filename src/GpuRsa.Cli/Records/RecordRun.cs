@@ -4,6 +4,7 @@ using System.Text;
 using GpuRsa.Cli.Files;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa.Cli.Records;
 
@@ -111,7 +112,7 @@ internal sealed class RecordRun(ParseResult parsed, Input input, Stream source, 
     private RsaBatch ReadWhole(RsaPublicKey key, HashAlgorithmName? hash)
     {
         if (hash is { } name)
-            return RsaBatch.From([CryptographicOperations.HashData(name, source)]);
+            return RsaBatch.From([HashFunction.From(name).Hash(source)]);
 
         // A message that fills a block is too long already, so the rest need not be read.
         Span<byte> message = stackalloc byte[key.BlockSize];

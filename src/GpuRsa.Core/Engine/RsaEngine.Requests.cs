@@ -27,7 +27,7 @@ public sealed partial class RsaEngine
     {
         SignatureScheme scheme = SignatureScheme.ForHashes(hashAlgorithm, padding);
         Span<byte> hash = stackalloc byte[scheme.Hash.Length];
-        CryptographicOperations.HashData(hashAlgorithm, message, hash);
+        scheme.Hash.Hash(message, hash);
         return Submit(Use(key), new SignOperation(scheme), hash, cancellationToken);
     }
 

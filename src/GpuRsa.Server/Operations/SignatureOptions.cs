@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using System.Text;
+using GpuRsa.Padding.Hashing;
 using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
@@ -7,7 +8,9 @@ namespace GpuRsa.Server.Operations;
 /// <summary>The options that sign and verify share. They apply to a whole request.</summary>
 internal readonly struct SignatureOptions
 {
-    private static readonly Dictionary<string, (HashAlgorithmName Name, int Length)> Hashes = ListHashes();
+    /// <summary>Clients choose what is signed, so a hash that can be forged is not offered.</summary>
+    private static readonly Dictionary<string, HashFunction> Hashes =
+        HashFunction.Supported.Where(hash => !hash.CanBeForged).ToDictionary(VaultName);
 
     private readonly int _saltLength;
 
@@ -19,9 +22,9 @@ internal readonly struct SignatureOptions
         string? hash = hashInPath ?? body.Word(request, Field.HashAlgorithm);
         if (hashInPath is null && string.IsNullOrEmpty(hash))
             hash = "sha2-256";
-        if (!Hashes.TryGetValue(hash!, out (HashAlgorithmName, int) known))
+        if (!Hashes.TryGetValue(hash!, out HashFunction? known))
             throw new RefusalException($"hash_algorithm must be one of {string.Join(", ", Hashes.Keys)}");
-        (Hash, HashLength) = known;
+        (Hash, HashLength) = (known.Name, known.Length);
 
         IsPrehashed = body.Flag(request, Field.Prehashed);
         IsJws = body.Word(request, Field.MarshalingAlgorithm) switch
@@ -81,20 +84,7 @@ internal readonly struct SignatureOptions
         };
     }
 
-    private static Dictionary<string, (HashAlgorithmName, int)> ListHashes()
-    {
-        Dictionary<string, (HashAlgorithmName, int)> hashes = new()
-        {
-            ["sha2-256"] = (HashAlgorithmName.SHA256, SHA256.HashSizeInBytes),
-            ["sha2-384"] = (HashAlgorithmName.SHA384, SHA384.HashSizeInBytes),
-            ["sha2-512"] = (HashAlgorithmName.SHA512, SHA512.HashSizeInBytes),
-        };
-        if (SHA3_256.IsSupported)
-        {
-            hashes["sha3-256"] = (HashAlgorithmName.SHA3_256, SHA3_256.HashSizeInBytes);
-            hashes["sha3-384"] = (HashAlgorithmName.SHA3_384, SHA3_384.HashSizeInBytes);
-            hashes["sha3-512"] = (HashAlgorithmName.SHA3_512, SHA3_512.HashSizeInBytes);
-        }
-        return hashes;
-    }
+    /// <summary>Vault names the family of SHA-2 as it does that of SHA-3: sha2-256, like sha3-256.</summary>
+    private static string VaultName(HashFunction hash) =>
+        hash.Word is ['s', 'h', 'a', _, _, _] ? hash.Word.Insert("sha".Length, "2-") : hash.Word;
 }

@@ -4,6 +4,7 @@ using GpuRsa.Disk;
 using GpuRsa.Files.Signatures;
 using GpuRsa.Files.Streams;
 using GpuRsa.Files.Trees;
+using GpuRsa.Padding.Hashing;
 
 namespace GpuRsa;
 
@@ -164,7 +165,7 @@ public static class FileSignatures
 
     private static byte[] Hash(Stream input, HashAlgorithmName hashAlgorithm, Transfer transfer)
     {
-        using IncrementalHash hash = IncrementalHash.CreateHash(hashAlgorithm);
+        using IncrementalHash hash = HashFunction.From(hashAlgorithm).Start();
         Waiting.Result(new StreamSource(input).DrainAsync(hash.AppendData, transfer));
         return hash.GetHashAndReset();
     }

@@ -10,14 +10,6 @@ namespace GpuRsa.Files.Signatures;
 /// </summary>
 internal static class SchemeDetection
 {
-    private static readonly HashAlgorithmName[] Hashes =
-    [
-        HashAlgorithmName.SHA256, HashAlgorithmName.SHA384, HashAlgorithmName.SHA512, HashAlgorithmName.SHA1,
-        .. SHA3_256.IsSupported
-            ? [HashAlgorithmName.SHA3_256, HashAlgorithmName.SHA3_384, HashAlgorithmName.SHA3_512]
-            : Array.Empty<HashAlgorithmName>(),
-    ];
-
     /// <summary>Null if the block shows no sign of the key. The hash is null if it is none of ours.</summary>
     public static (bool IsPss, HashAlgorithmName? Hash)? Find(
         RsaPublicKey key, ReadOnlySpan<byte> block, HashAlgorithmName expected)
@@ -31,18 +23,18 @@ internal static class SchemeDetection
         // longest salt.
         HashAlgorithmName? best = null;
         int mostZeros = -1;
-        foreach (HashAlgorithmName name in Hashes.Prepend(expected))
+        foreach (HashFunction hash in HashFunction.Supported.Prepend(HashFunction.From(expected)))
         {
-            int zeros = PssZeros(key, block, HashFunction.From(name));
+            int zeros = PssZeros(key, block, hash);
             if (zeros > mostZeros)
-                (best, mostZeros) = (name, zeros);
+                (best, mostZeros) = (hash.Name, zeros);
         }
         return best is null ? null : (IsPss: true, best);
     }
 
     private static HashAlgorithmName? Pkcs1Hash(ReadOnlySpan<byte> block)
     {
-        foreach (HashFunction hash in Hashes.Select(HashFunction.From))
+        foreach (HashFunction hash in HashFunction.Supported)
         {
             if (block.Length > hash.Length && block[..^hash.Length].EndsWith(hash.DigestInfoPrefix))
                 return hash.Name;

@@ -1,121 +1,75 @@
-using System.Buffers.Binary;
-using System.Diagnostics;
-using System.Formats.Asn1;
 using System.Security.Cryptography;
-using GpuRsa.Buffers;
 
 namespace GpuRsa.Padding.Hashing;
 
-/// <summary>A hash that paddings may use, applied to many messages at once. May leak: the messages' lengths.</summary>
+/// <summary>A hash that a caller may choose for a padding or a signature. May leak: the messages' lengths.</summary>
 /// <remarks>
-/// The platform computes every hash. Only SHA-256, the usual choice, also has code of our own for batches of short
-/// messages: see <see cref="Sha256Lanes"/>.
+/// This file is the only list of those hashes, and the only place that asks the platform to compute one. The tool and
+/// the server compile it too, so it uses nothing else of the library.
+/// <para>
+/// To add a hash, add its line to <see cref="All"/>. Every padding, each <c>--hash</c> and the server then take it, and
+/// <c>HashListTests</c> checks it against BouncyCastle. A hash that the platform cannot compute also needs code of its
+/// own behind <see cref="Start"/> and the <c>Hash</c> methods here.
+/// </para>
 /// </remarks>
-internal sealed class HashFunction
+internal sealed partial class HashFunction
 {
     public static readonly HashFunction Sha256 = new(HashAlgorithmName.SHA256, 32, "2.16.840.1.101.3.4.2.1");
 
-    /// <summary>
-    /// Every hash, the likeliest first. To add one that <see cref="IncrementalHash"/> computes, add a row with its
-    /// name, the bytes in its digest and its object identifier. Every padding then takes it.
-    /// </summary>
-    private static readonly HashFunction[] Known =
+    /// <summary>Every hash, the likeliest first, with the bytes in its digest and its object identifier.</summary>
+    public static readonly HashFunction[] All =
     [
         Sha256,
         new(HashAlgorithmName.SHA384, 48, "2.16.840.1.101.3.4.2.2"),
         new(HashAlgorithmName.SHA512, 64, "2.16.840.1.101.3.4.2.3"),
-        new(HashAlgorithmName.SHA1, 20, "1.3.14.3.2.26"),
-        new(HashAlgorithmName.SHA3_256, 32, "2.16.840.1.101.3.4.2.8", SHA3_256.IsSupported),
-        new(HashAlgorithmName.SHA3_384, 48, "2.16.840.1.101.3.4.2.9", SHA3_384.IsSupported),
-        new(HashAlgorithmName.SHA3_512, 64, "2.16.840.1.101.3.4.2.10", SHA3_512.IsSupported),
+        new(HashAlgorithmName.SHA1, 20, "1.3.14.3.2.26") { CanBeForged = true },
+        new(HashAlgorithmName.SHA3_256, 32, "2.16.840.1.101.3.4.2.8", () => SHA3_256.IsSupported),
+        new(HashAlgorithmName.SHA3_384, 48, "2.16.840.1.101.3.4.2.9", () => SHA3_384.IsSupported),
+        new(HashAlgorithmName.SHA3_512, 64, "2.16.840.1.101.3.4.2.10", () => SHA3_512.IsSupported),
     ];
 
-    private readonly byte[] _digestInfoPrefix;
-    private readonly bool _isSupported;
+    /// <summary>Null if every platform has the hash. Asking loads the platform's library, so it is put off.</summary>
+    private readonly Func<bool>? _isSupported;
 
-    private HashFunction(HashAlgorithmName name, int length, string oid, bool isSupported = true)
-    {
-        (Name, Length, _isSupported) = (name, length, isSupported);
-        _digestInfoPrefix = EncodeDigestInfo(oid, digest: new byte[length])[..^length];
-    }
+    private HashFunction(HashAlgorithmName name, int length, string oid, Func<bool>? isSupported = null) =>
+        (Name, Length, Oid, _isSupported) = (name, length, oid, isSupported);
 
     /// <summary>The hashes that this platform has, the likeliest first.</summary>
-    public static IEnumerable<HashFunction> Supported => Known.Where(hash => hash._isSupported);
+    public static IEnumerable<HashFunction> Supported => All.Where(hash => hash.IsSupported);
 
     public HashAlgorithmName Name { get; }
 
+    /// <summary>The name as OpenSSL and our command line spell it, such as <c>sha256</c> or <c>sha3-256</c>.</summary>
+    public string Word => Name.Name!.ToLowerInvariant();
+
     public int Length { get; }
 
-    /// <summary>The DER that names this hash in a PKCS #1 v1.5 signature, where it comes before the digest.</summary>
-    public ReadOnlySpan<byte> DigestInfoPrefix => _digestInfoPrefix;
+    public string Oid { get; }
+
+    /// <summary>Whether two messages with one digest can be made, so that a signature of one signs both.</summary>
+    public bool CanBeForged { get; private init; }
+
+    private bool IsSupported => _isSupported is null || _isSupported();
 
     public static HashFunction From(HashAlgorithmName name)
     {
-        foreach (HashFunction hash in Known)
+        foreach (HashFunction hash in All)
         {
             if (hash.Name != name)
                 continue;
-            return hash._isSupported ? hash : throw new PlatformNotSupportedException($"This platform has no {name}.");
+            return hash.IsSupported ? hash : throw new PlatformNotSupportedException($"This platform has no {name}.");
         }
         string choices = string.Join(", ", Supported.Select(hash => hash.Name));
         throw new CryptographicException($"The hash '{name}' is not supported. Use one of {choices}.");
     }
 
+    /// <summary>A hash in progress, for a message that comes in pieces or for many messages in turn.</summary>
+    public IncrementalHash Start() => IncrementalHash.CreateHash(Name);
+
+    public void Hash(ReadOnlySpan<byte> message, Span<byte> digest) =>
+        CryptographicOperations.HashData(Name, message, digest);
+
     public byte[] Hash(ReadOnlySpan<byte> message) => CryptographicOperations.HashData(Name, message);
 
-    public void Hash<TMessages>(TMessages messages, Rows digests) where TMessages : IMessages, allows ref struct
-    {
-        Debug.Assert(digests.Width >= Length);
-        if (this == Sha256 && Sha256Lanes.TryHash(messages, digests))
-            return;
-
-        // Reusing one hash object costs less for each message than the one-shot call does.
-        using IncrementalHash hash = IncrementalHash.CreateHash(Name);
-        for (int i = 0; i < messages.Count; i++)
-        {
-            hash.AppendData(messages[i]);
-            hash.GetHashAndReset(digests[i]);
-        }
-    }
-
-    /// <summary>
-    /// XORs each target with MGF1 of its seed (RFC 8017, B.2.1). That is <c>hash(seed | 0) | hash(seed | 1) | …</c>,
-    /// with a counter of four bytes, cut to the target's length.
-    /// </summary>
-    public void XorMgf1(Rows seeds, Rows targets)
-    {
-        Debug.Assert(seeds.Count == targets.Count);
-        if (this == Sha256 && Sha256Lanes.TryXorMgf1(seeds, targets))
-            return;
-        using Scratch scratch = new(1, seeds.Width + sizeof(int) + Length);
-        using IncrementalHash hash = IncrementalHash.CreateHash(Name);
-        Span<byte> input = scratch.Bytes[..^Length], digest = scratch.Bytes[^Length..];
-        for (int i = 0; i < seeds.Count; i++)
-        {
-            seeds[i].CopyTo(input);
-            Span<byte> target = targets[i];
-            for (int at = 0; at < target.Length; at += Length)
-            {
-                BinaryPrimitives.WriteInt32BigEndian(input[seeds.Width..], at / Length);
-                hash.AppendData(input);
-                hash.GetHashAndReset(digest);
-                SecretBytes.Xor(digest, target[at..]);
-            }
-        }
-    }
-
-    private static byte[] EncodeDigestInfo(string oid, byte[] digest)
-    {
-        AsnWriter writer = new(AsnEncodingRules.DER);
-        using (writer.PushSequence())
-        {
-            using (writer.PushSequence())
-            {
-                writer.WriteObjectIdentifier(oid);
-                writer.WriteNull();
-            }
-            writer.WriteOctetString(digest);
-        }
-        return writer.Encode();
-    }
+    public byte[] Hash(Stream message) => CryptographicOperations.HashData(Name, message);
 }

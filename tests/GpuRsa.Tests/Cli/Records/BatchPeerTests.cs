@@ -53,8 +53,10 @@ public sealed class BatchPeerTests : BatchSandbox
     [InlineData(
         "SHA512", " --hash sha512 --mgf1-hash sha1", "rsa_padding_mode:pss rsa_pss_saltlen:digest rsa_mgf1_md:sha1")]
     [InlineData("SHA384", " --hash sha384 --padding pkcs1", "rsa_padding_mode:pkcs1")]
+    [InlineData("SHA3-256", " --hash sha3-256 --padding pkcs1", "rsa_padding_mode:pkcs1")]
     public void SignaturesCrossWithOpenSsl(string hashName, string ours, string theirs)
     {
+        Assert.SkipUnless(hashName != "SHA3-256" || SHA3_256.IsSupported, "This platform has no SHA-3.");
         byte[] hash = CryptographicOperations.HashData(new(hashName), "a\tb"u8);
         Box.Write("hash", hash);
         theirs = $"digest:{hashName} {theirs}";
