@@ -32,7 +32,7 @@ internal static class SoakCommand
         long faults = 0;
         using MeterListener listener = new();
         listener.SetMeasurementEventCallback<long>((_, count, _, _) => Interlocked.Add(ref faults, count));
-        listener.EnableMeasurementEvents(EngineMetrics.Faults);
+        listener.EnableMeasurementEvents(EngineMetrics.Faults!);
 
         Console.WriteLine($"{engine.Description}; batches of up to {batch:N0}. Memory is read between rounds, before and after a full collection.");
         Console.WriteLine("seconds  private operations  public operations  cancelled calls  failed checks  MB before  MB after");

@@ -14,7 +14,10 @@ internal readonly struct KeySet
     private readonly ArraySegment<WorkKey> _keys;
     private readonly ArraySegment<int> _ends;
 
-    /// <summary>What <see cref="_ends"/> calls this set's row 0. It is not 0 in a slice.</summary>
+    /// <summary>
+    /// <see cref="Slice"/> shares the arrays of the whole batch, so <see cref="_ends"/> counts rows from the start of
+    /// that. This is where this set's own row 0 lies in that count.
+    /// </summary>
     private readonly int _firstRow;
 
     public KeySet(WorkKey key) : this(new([key]), Endless) { }
@@ -43,6 +46,8 @@ internal readonly struct KeySet
     /// <summary>The run that holds a row.</summary>
     public int RunOf(int row)
     {
+        // It is the first run that ends after the row. If a run ends just at the row, that is the next one. If none
+        // does, the search gives the complement of the first index with a larger end.
         int found = _ends.AsSpan().BinarySearch(_firstRow + row);
         return found >= 0 ? found + 1 : ~found;
     }
@@ -62,6 +67,7 @@ internal readonly struct KeySet
     /// <summary>The keys of one or more consecutive rows, which are then counted from 0.</summary>
     public KeySet Slice(int first, int count)
     {
+        Debug.Assert(first >= 0 && count > 0);
         int firstRun = RunOf(first);
         int runs = RunOf(first + count - 1) - firstRun + 1;
         return new(_keys.Slice(firstRun, runs), _ends.Slice(firstRun, runs), _firstRow + first);

@@ -7,7 +7,9 @@ internal enum WorkKind
     Public,
 
     /// <summary>
-    /// x^d mod n by the CRT, for the same rows. Each result is raised to e and compared with its input.
+    /// x^d mod n, for the same rows. It is computed modulo each of the two primes, and the halves are joined by the
+    /// Chinese remainder theorem (CRT). A result with one faulty half would give the primes away, so each result is
+    /// raised to e and compared with its input. This is the fault check.
     /// </summary>
     Private,
 

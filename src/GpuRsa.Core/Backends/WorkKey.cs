@@ -16,14 +16,19 @@ internal readonly record struct WorkKey(RsaPublicKey Public, PrivateNumbers? Sec
         : new(WorkKind.Private, Public.KeySize, Secret.PrimeBits, ExponentBound);
 
     /// <summary>
-    /// Three classes, so that 3 and 65537 share a batch, and a rare long exponent does not slow them.
+    /// The bits of the public exponent, rounded up to 17, 64 or 256. A batch costs as much as its longest exponent. So
+    /// the usual 3 and 65537 share a batch, and a rare long exponent does not slow them.
     /// </summary>
     private int ExponentBound => Public.ExponentBytes switch
     {
-        { Length: < 3 } or [1, _, _] => 17,
+        { Length: < 3 } or [1, _, _] => 17, // Below 2^17: two bytes, and at most a 1 above them.
         { Length: <= 8 } => 64,
         _ => 256,
     };
+
+    /// <summary>Keeps the private half from being wiped. A public key needs no lease, and gets an empty one.</summary>
+    /// <exception cref="ObjectDisposedException">The key was disposed of.</exception>
+    public Lifetime.Lease Lease() => Secret?.Lifetime.Enter() ?? default;
 
     public static implicit operator WorkKey(RsaPublicKey key) => new(key, null);
 

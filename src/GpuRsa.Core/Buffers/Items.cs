@@ -9,7 +9,7 @@ internal interface IItemSource
     bool TryRead(int index, out ReadOnlySpan<byte> item);
 }
 
-/// <summary>A run of a batch's inputs. A failed item reads as empty.</summary>
+/// <summary>Consecutive inputs of a batch, counted from 0. A failed item reads as empty.</summary>
 internal readonly record struct Items(IItemSource Source, int First, int Count) : IMessages
 {
     public ReadOnlySpan<byte> this[int index] => TryRead(index, out ReadOnlySpan<byte> item) ? item : [];

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Security.Cryptography;
 
 namespace GpuRsa.Buffers;
@@ -8,8 +9,17 @@ namespace GpuRsa.Buffers;
 /// running call.
 /// </summary>
 /// <remarks>
-/// Room is made by the clock rule: entries wait in a ring, and one that was read since the hand last passed gets
-/// another round. A read therefore takes only its own key's lock. The ring's lock is always taken before a shelf's.
+/// <para>
+/// Each entry is in two places: on its key's <see cref="TableShelf"/>, where a read finds it, and in this cache's ring,
+/// which decides what to evict. Keeping the ring in order of last use would make every read take the ring's lock. So a
+/// read only marks its entry, and room is made by the clock rule. That looks at the oldest entry. If it is marked, it
+/// loses the mark and goes to the back for another round, and otherwise it is evicted.
+/// </para>
+/// <para>
+/// A read copies under the shelf's lock. Eviction takes an entry off its shelf under that same lock, and only then
+/// wipes it, so a read gets whole tables or none. This cache's entries come and go only under the ring's lock, which is
+/// always taken before a shelf's.
+/// </para>
 /// </remarks>
 /// <param name="budget">The most bytes to keep, bookkeeping included.</param>
 internal sealed class KeyTableCache(long budget) : IDisposable
@@ -35,6 +45,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
         {
             if (Find(key, layout) is not { } entry)
                 return false;
+            Debug.Assert(tables.Length == entry.Tables.Length);
             entry.WasRead = true;
             entry.Tables.CopyTo(tables);
             return true;
@@ -46,16 +57,17 @@ internal sealed class KeyTableCache(long budget) : IDisposable
     /// </summary>
     public void Store(TableShelf key, object layout, ReadOnlySpan<byte> tables)
     {
-        if (Cost(tables.Length) > budget)
+        long cost = Cost(tables.Length);
+        if (cost > budget)
             return;
         lock (_lock)
         {
             if (Find(key, layout) is not null) // Another thread built them too.
                 return;
-            MakeRoom(Cost(tables.Length));
+            MakeRoom(cost);
             Entry entry = new(this, key, layout, tables);
             _ring.AddLast(entry.Node);
-            Bytes += Cost(tables.Length);
+            Bytes += cost;
             lock (key)
                 key.Entries = [.. key.Entries, entry];
         }
@@ -98,7 +110,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
 
     private void MakeRoom(long cost)
     {
-        // Readers may mark entries as fast as the hand clears them, so it spares each at most once.
+        // Readers may mark entries as fast as this loop clears them, so marks count for one round of the ring only.
         for (int reprieves = _ring.Count; Bytes + cost > budget; reprieves--)
         {
             Entry oldest = _ring.First!.Value;

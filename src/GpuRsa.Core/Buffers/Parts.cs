@@ -4,58 +4,59 @@ using System.Runtime.ExceptionServices;
 namespace GpuRsa.Buffers;
 
 /// <summary>
-/// Walks a range on several threads. The caller takes parts until none is left, and the <see cref="Crew"/> joins it.
-/// Unlike <see cref="Parallel.For(int, int, Action{int})"/>, it waits only for parts that have started, so it finishes
-/// even when every other thread is blocked, perhaps on this very call's result.
+/// A range that is cut into even parts, for several threads to work on. The caller takes parts until none is left, and
+/// the <see cref="Crew"/> joins in.
 /// </summary>
+/// <remarks>
+/// A thread takes a part by raising one counter, so each part runs once, and lowers another when the part is finished.
+/// By the time that the caller waits, every part has been taken by a thread that is running it. So unlike
+/// <see cref="Parallel.For(int, int, Action{int})"/>, it never waits for a thread to become free, and it finishes even
+/// when every other thread is blocked, perhaps on this very call's result. It returns or throws only when all the parts
+/// are finished, so the work may use the caller's pinned memory. A helper that comes later finds no part to take.
+/// </remarks>
 internal sealed class Parts
 {
     /// <summary>
-    /// Helpers start about this much later than the caller, and even parts take as long as each other.
+    /// Helpers start about this much later than the caller. The parts are even, so helpers end that much later too.
     /// </summary>
     private static readonly TimeSpan LongestSpin = TimeSpan.FromMicroseconds(200);
 
-    private readonly int _length, _parts;
+    private readonly Crew _crew;
+    private readonly int _length, _count;
     private Action<int, int>? _work;
     private Exception? _failure;
     private int _taken, _unfinished;
 
-    private Parts(int length, int parts, Action<int, int> work)
+    private Parts(Crew crew, int length, int count, Action<int, int> work)
     {
-        (_length, _parts, _work) = (length, parts, work);
-        _unfinished = parts;
+        (_crew, _length, _count, _work) = (crew, length, count, work);
+        _unfinished = count;
     }
 
-    public bool HasUntakenParts => Volatile.Read(ref _taken) < _parts;
+    public bool HasUntaken => Volatile.Read(ref _taken) < _count;
+
+    private bool IsFinished => Volatile.Read(ref _unfinished) == 0;
 
     /// <summary>
-    /// Cuts 0..<paramref name="length"/> evenly, and passes each part's start and end. Rethrows the first exception as
-    /// it is.
+    /// Cuts 0..<paramref name="length"/> evenly, and passes each part's start and end. Asking for no parts gives one.
+    /// Rethrows the first exception as it is.
     /// </summary>
-    public static void Run(int length, int parts, Action<int, int> work)
-    {
-        if (parts < 2)
-        {
-            work(0, length);
-            return;
-        }
-        Parts walk = new(length, parts, work);
+    public static void Run(int length, int parts, Action<int, int> work) => Run(Crew.Shared, length, parts, work);
 
-        // An interruption can break off any of the three at a lock, and each can safely start again.
-        Uninterrupted.Wait(walk, static walk =>
-        {
-            Crew.Offer(walk, helpers: walk._parts - 1);
-            walk.Execute();
-            walk.Wait();
-        });
-        walk._work = null; // Offers that no helper took may still be queued, and must not keep a batch alive.
-        if (walk._failure is { } failure)
-            ExceptionDispatchInfo.Throw(failure);
+    /// <inheritdoc cref="Run(int, int, Action{int, int})"/>
+    public static void Run(Crew crew, int length, int parts, Action<int, int> work)
+    {
+        Debug.Assert(length >= 0);
+        if (parts < 2)
+            work(0, length);
+        else
+            new Parts(crew, length, parts, work).RunWithCrew();
     }
 
-    public void Execute()
+    /// <summary>Takes and runs one part after another, until none is left. Any thread may call it.</summary>
+    public void TakeAll()
     {
-        for (int part; (part = Interlocked.Increment(ref _taken) - 1) < _parts;)
+        while (TryTake(out int part))
         {
             try
             {
@@ -67,24 +68,45 @@ internal sealed class Parts
             }
             if (Interlocked.Decrement(ref _unfinished) == 0)
             {
+                // The caller tests the count and falls asleep under this lock, so it cannot miss the pulse.
                 lock (this)
                     Monitor.Pulse(this);
             }
         }
     }
 
-    private int Start(int part) => (int)((long)_length * part / _parts);
+    private void RunWithCrew()
+    {
+        // Thread.Interrupt can break off any of these three steps at a lock, and each can safely start again.
+        Uninterrupted.Wait(this, static parts =>
+        {
+            parts._crew.Offer(parts, helpers: parts._count - 1);
+            parts.TakeAll();
+            parts.WaitUntilFinished();
+        });
+        _work = null; // Offers that no helper took may still be queued, and must not keep a batch alive.
+        if (_failure is { } failure)
+            ExceptionDispatchInfo.Throw(failure);
+    }
 
-    private void Wait()
+    private bool TryTake(out int part)
+    {
+        part = Interlocked.Increment(ref _taken) - 1;
+        return part < _count;
+    }
+
+    private int Start(int part) => (int)((long)_length * part / _count);
+
+    private void WaitUntilFinished()
     {
         // A short spin usually spares the caller a sleep.
         long start = Stopwatch.GetTimestamp();
         SpinWait spin = default;
-        while (Volatile.Read(ref _unfinished) > 0 && Stopwatch.GetElapsedTime(start) < LongestSpin)
+        while (!IsFinished && Stopwatch.GetElapsedTime(start) < LongestSpin)
             spin.SpinOnce(sleep1Threshold: -1);
         lock (this)
         {
-            while (Volatile.Read(ref _unfinished) > 0)
+            while (!IsFinished)
                 Monitor.Wait(this);
         }
     }

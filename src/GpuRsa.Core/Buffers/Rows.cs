@@ -32,6 +32,7 @@ internal readonly ref struct Rows : IMessages
 
     ReadOnlySpan<byte> IMessages.this[int index] => this[index];
 
+    /// <summary>The same range of bytes from every row, in place.</summary>
     public Rows Columns(Range range)
     {
         (int offset, int width) = range.GetOffsetAndLength(Width);

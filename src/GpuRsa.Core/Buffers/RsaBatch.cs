@@ -11,7 +11,9 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
 {
     private const int BytesForEachThread = 2 << 20;
 
-    // An item lies at the end of its slot. Slots have one width, or else _ends says where each stops.
+    // The buffer is cut into a slot for each item, and the item lies at the end of its slot.
+    // The slots all have _slotWidth bytes, unless _ends says where each stops.
+    // An item fills its slot, unless _lengths says how long it is.
     private readonly byte[] _bytes;
     private readonly int _slotWidth;
     private readonly int[]? _ends, _lengths;
@@ -20,22 +22,38 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     /// <summary>
     /// Every item has failed until a job says otherwise, and so the buffer need not be cleared first.
     /// </summary>
-    internal RsaBatch(int count, int slotWidth, bool variableLengths = false)
-        : this(count, (long)count * slotWidth) => (_slotWidth, _lengths) = (slotWidth, variableLengths ? new int[count] : null);
+    internal RsaBatch(int count, int slotWidth, bool variableLengths = false) : this(count, (long)count * slotWidth)
+    {
+        _slotWidth = slotWidth;
+        _lengths = variableLengths ? new int[count] : null;
+    }
 
     /// <summary>Likewise, with a slot of each length.</summary>
     internal RsaBatch(int[] lengths) : this(lengths.Length, lengths.Sum(length => (long)length))
     {
-        (_ends, _lengths) = (new int[lengths.Length], lengths);
-        for (int i = 0, end = 0; i < lengths.Length; i++)
-            _ends[i] = end += lengths[i];
+        _lengths = lengths;
+        _ends = new int[lengths.Length];
+        int end = 0;
+        for (int i = 0; i < lengths.Length; i++)
+        {
+            end += lengths[i];
+            _ends[i] = end;
+        }
     }
 
     private RsaBatch(int count, long size)
     {
         if (size > Array.MaxLength)
-            throw new ArgumentException($"A batch holds at most 2 GB, and these {count} items would take {size} bytes. Split them into several batches.");
-        // Managed, so that a span outlives disposal. Pinned, because moving it would leave a copy that nobody wipes.
+        {
+            throw new ArgumentException(
+                $"A batch holds at most 2 GB, and these {count} items would take {size} bytes. " +
+                "Split them into several batches.");
+        }
+
+        // A caller may keep an item's span past disposal, and must then read zeros. So the buffer is managed, and is
+        // never used again: native memory would be freed under the span, and a pooled array would show it another
+        // batch. The buffer is pinned, because moving it would leave a copy that nobody wipes. The price is that only
+        // a full collection frees it.
         _bytes = GC.AllocateUninitializedArray<byte>((int)size, pinned: true);
         _succeeded = new bool[count];
         Lifetime = new(nameof(RsaBatch), Wipe);
@@ -58,7 +76,9 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     {
         ArgumentNullException.ThrowIfNull(items);
         byte[][] all = [.. items];
-        RsaBatch batch = new([.. all.Select((item, i) => item?.Length ?? throw new ArgumentException($"Item {i} is null.", nameof(items)))]);
+        int LengthOf(byte[]? item, int index) =>
+            item?.Length ?? throw new ArgumentException($"Item {index} is null.", nameof(items));
+        RsaBatch batch = new(lengths: [.. all.Select(LengthOf)]);
         batch.InParts(all.Length, (first, end) =>
         {
             for (int i = first; i < end; i++)
@@ -125,7 +145,8 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     {
         for (int i = 0; i < Count; i++)
         {
-            if (!(_succeeded[i] &= kept[i]))
+            _succeeded[i] &= kept[i];
+            if (!_succeeded[i])
                 Slot(i).Clear();
         }
     }
@@ -133,6 +154,7 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     /// <summary>For a batch whose slots have one width.</summary>
     internal Rows Slots(int first, int count) => new(_bytes.AsSpan(first * _slotWidth), count, _slotWidth);
 
+    /// <summary>The part of an item's slot that the item takes, whether or not it has succeeded.</summary>
     internal Span<byte> Slot(int index)
     {
         int length = _lengths?[index] ?? _slotWidth;
@@ -156,6 +178,10 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     private void Wipe() =>
         InParts(_bytes.Length, (first, end) => CryptographicOperations.ZeroMemory(_bytes.AsSpan(first..end)));
 
-    private void InParts(int length, Action<int, int> work) =>
-        Parts.Run(length, Math.Min(_bytes.Length / BytesForEachThread, Environment.ProcessorCount), work);
+    /// <summary>Work that touches the whole buffer is spread over threads, if the buffer is large.</summary>
+    private void InParts(int length, Action<int, int> work)
+    {
+        int parts = Math.Min(_bytes.Length / BytesForEachThread, Environment.ProcessorCount);
+        Parts.Run(length, parts, work);
+    }
 }

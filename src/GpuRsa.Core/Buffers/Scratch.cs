@@ -14,7 +14,8 @@ internal readonly unsafe struct Scratch : IDisposable
     private readonly void* _allocation;
     private readonly int _count, _width;
 
-    [MethodImpl(MethodImplOptions.NoInlining)] // A native call's frame would weigh on the vector loops that use the memory.
+    // This and Dispose call native code. Inlined, the frame for that would slow the vector loops of their callers.
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public Scratch(int count, int width)
     {
         (_count, _width) = (count, width);
@@ -25,7 +26,7 @@ internal readonly unsafe struct Scratch : IDisposable
 
     public Rows Rows => new(Bytes, _count, _width);
 
-    /// <summary>Aligned, so that no vector straddles two cache lines.</summary>
+    /// <summary>The first boundary of a cache line inside the allocation, so that no vector straddles two.</summary>
     private void* Start => (void*)(((nuint)_allocation + CacheLine) & ~(CacheLine - 1));
 
     /// <summary>One draw for all the rows, since a call to the generator costs more than padding a block.</summary>

@@ -44,8 +44,7 @@ public sealed partial class RsaEngine
     /// <exception cref="CryptographicException">The hash is not supported.</exception>
     public Task<bool[]> VerifyAsync(
         RsaPublicKey key, RsaBatch messages, RsaBatch signatures, HashAlgorithmName hashAlgorithm,
-        SignaturePadding padding,
-        CancellationToken cancellationToken = default)
+        SignaturePadding padding, CancellationToken cancellationToken = default)
     {
         ArgumentNullException.ThrowIfNull(messages);
         SignatureScheme scheme = SignatureScheme.ForData(hashAlgorithm, padding);
@@ -56,8 +55,7 @@ public sealed partial class RsaEngine
     /// <exception cref="CryptographicException">The hash is not supported.</exception>
     public Task<bool[]> VerifyHashAsync(
         RsaPublicKey key, RsaBatch hashes, RsaBatch signatures, HashAlgorithmName hashAlgorithm,
-        SignaturePadding padding,
-        CancellationToken cancellationToken = default)
+        SignaturePadding padding, CancellationToken cancellationToken = default)
     {
         ArgumentNullException.ThrowIfNull(hashes);
         SignatureScheme scheme = SignatureScheme.ForHashes(hashAlgorithm, padding);
@@ -103,7 +101,7 @@ public sealed partial class RsaEngine
         WorkKey key, Operation operation, RsaBatch inputs, CancellationToken cancellation)
     {
         ThrowIfUnfit(key.Public, operation);
-        RsaBatch results = NewResults(key, operation, inputs.Count);
+        RsaBatch results = operation.NewResults(key.Public, inputs.Count);
         return SubmitBatch(key, new(operation, inputs, results), [inputs], results, cancellation);
     }
 

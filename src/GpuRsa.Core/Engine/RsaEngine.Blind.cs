@@ -52,10 +52,14 @@ public sealed partial class RsaEngine
     {
         ArgumentNullException.ThrowIfNull(blinded);
         ArgumentNullException.ThrowIfNull(blindSignatures);
-        if (blindSignatures.Count != blinded.Inverses.Count)
-            throw new ArgumentException($"There are {blindSignatures.Count} signatures for {blinded.Inverses.Count} items.", nameof(blindSignatures));
-        using Lifetime.Lease inversesLease = blinded.Inverses.Lifetime.Enter(), signaturesLease = blindSignatures.Lifetime.Enter();
-        RsaBatch signatures = new BlindClient(blinded.Key, Backend.Threads, cancellationToken).Unblind(blindSignatures, blinded.Inverses);
+        RsaBatch inverses = blinded.Inverses;
+        if (blindSignatures.Count != inverses.Count)
+            throw new ArgumentException(
+                $"There are {blindSignatures.Count} signatures for {inverses.Count} items.", nameof(blindSignatures));
+        using Lifetime.Lease inversesLease = inverses.Lifetime.Enter();
+        using Lifetime.Lease signaturesLease = blindSignatures.Lifetime.Enter();
+        BlindClient client = new(blinded.Key, Backend.Threads, cancellationToken);
+        RsaBatch signatures = client.Unblind(blindSignatures, inverses);
         try
         {
             signatures.KeepOnly(VerifyFinalized(blinded.Key, blinded.PreparedMessages, signatures, cancellationToken));
@@ -79,7 +83,10 @@ public sealed partial class RsaEngine
         ArgumentNullException.ThrowIfNull(preparedMessages);
         SignatureScheme scheme = new(BlindPublicKey.Hash, key.Padding, IsPrehashed: false);
         bool[] valid = VerifyBatch(key.Key, scheme, preparedMessages, signatures, cancellationToken);
-        for (int i = 0; i < valid.Length; i++) // A client can have anything signed, and callers will cut the prefix off.
+
+        // Callers will cut the random prefix off a valid message. The signer signs blindly, so a client can have had
+        // a message signed that is too short to hold one.
+        for (int i = 0; i < valid.Length; i++)
             valid[i] = valid[i] && preparedMessages[i].Length >= key.PrefixLength;
         return valid;
     }

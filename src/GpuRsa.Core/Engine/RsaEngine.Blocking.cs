@@ -11,14 +11,15 @@ namespace GpuRsa;
 // callers to fill every core's lanes. Past that, they join the queue and share batches.
 public sealed partial class RsaEngine
 {
-    /// <summary>One pass of the lanes takes four private operations.</summary>
+    /// <summary>A core has eight lanes, and a private operation takes two of them, one for each prime.</summary>
     private const int LoneCallersForEachCore = 4;
 
     private int _blockingCallers;
 
     /// <summary>The most callers that compute on their own threads.</summary>
     /// <remarks>
-    /// The queue of an engine that is held to a few threads would put fewer cores to work than its callers do.
+    /// An engine that is held to a few threads has no such limit. Its queue would put fewer cores to work than its
+    /// callers do by themselves.
     /// </remarks>
     internal int MostLoneCallers { get; init; }
 
@@ -51,13 +52,15 @@ public sealed partial class RsaEngine
     internal bool VerifyOne(RsaPublicKey key, SignatureScheme scheme, byte[] hash, byte[] signature)
     {
         Verdicts verdict = new(count: 1);
-        RunOne(key, new(new VerifyOperation(scheme), new ArrayItems([signature]), verdict, new ArrayItems([hash])));
+        ArrayItems signed = new([hash]), signatures = new([signature]);
+        RunOne(key, new Call(new VerifyOperation(scheme), signatures, verdict, signed));
         return verdict.Valid[0];
     }
 
     private void RunOne(WorkKey key, Call call)
     {
-        using Lifetime.Lease engineLease = Lifetime.Enter(), keyLease = key.Secret?.Lifetime.Enter() ?? default;
+        using Lifetime.Lease engineLease = Lifetime.Enter();
+        using Lifetime.Lease keyLease = key.Lease();
         if (key.Secret is null) // A public operation is over sooner than its thread could sleep and wake.
         {
             new KeyJob(key, call).Run(Backend, default);
@@ -82,7 +85,11 @@ public sealed partial class RsaEngine
     {
         try
         {
-            Task task = _requests.Value.Submit(new BatchRequest<bool>(key, call, inputs: null, answer: true), default);
+            // The results go straight to the call's own sink, so the task's answer means nothing.
+            BatchRequest<bool> request = new(key, call, inputs: null, answer: true);
+            Task task = _requests.Value.Submit(request, CancellationToken.None);
+
+            // The worker uses this thread's pinned spans until the task ends. Only then may anything be thrown.
             Uninterrupted.Wait(task, static task =>
                 task.ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing).GetAwaiter().GetResult());
             task.GetAwaiter().GetResult();

@@ -6,8 +6,8 @@ using GpuRsa.Engine.Operations;
 
 namespace GpuRsa;
 
-// What the calls that compute at once have in common: they check their keys, hold leases, and run a job for each size
-// class.
+// A direct call computes on its caller's thread, and does not join the queue. Each checks its keys, holds leases on the
+// engine, the keys and the inputs, and runs a job for each size class.
 public sealed partial class RsaEngine
 {
     internal void ThrowIfWeak(RsaPublicKey key)
@@ -25,11 +25,12 @@ public sealed partial class RsaEngine
     /// <summary>
     /// Computes into the caller's spans. If it throws, no item has succeeded and the slots hold zeros.
     /// </summary>
-    internal unsafe void Run(
+    private unsafe void RunInto(
         WorkKey key, Operation operation, IItemSource inputs, Results results, CancellationToken cancellation,
         IProgress<int>? progress = null)
     {
-        using Lifetime.Lease engineLease = Lifetime.Enter(), keyLease = key.Secret?.Lifetime.Enter() ?? default;
+        using Lifetime.Lease engineLease = Lifetime.Enter();
+        using Lifetime.Lease keyLease = key.Lease();
         fixed (byte* slots = results.Slots)
         fixed (bool* statuses = results.Succeeded)
         fixed (int* lengths = results.Lengths)
@@ -40,7 +41,8 @@ public sealed partial class RsaEngine
                 new(lengths, results.Lengths.Length));
             try
             {
-                new KeyJob(key, new Call(operation, inputs, pinned)) { Progress = progress }.Run(Backend, cancellation);
+                KeyJob job = new(key, new Call(operation, inputs, pinned)) { Progress = progress };
+                job.Run(Backend, cancellation);
             }
             catch
             {
@@ -50,6 +52,7 @@ public sealed partial class RsaEngine
         }
     }
 
+    /// <summary>A caller's key as an operation uses it.</summary>
     private static WorkKey Use(RsaPublicKey key)
     {
         ArgumentNullException.ThrowIfNull(key);
@@ -60,28 +63,6 @@ public sealed partial class RsaEngine
     {
         ArgumentNullException.ThrowIfNull(key);
         return key.Numbers;
-    }
-
-    /// <summary>The key of every item, if they have just one. Then there is nothing to sort.</summary>
-    private static TKey? OnlyKey<TKey>(IReadOnlyList<TKey>? keys, int count) where TKey : class =>
-        count > 0 && keys?.Count == count && keys.All(key => key == keys[0]) ? keys[0] : null;
-
-    private static RsaBatch NewResults(WorkKey key, Operation operation, int count) =>
-        new(count, operation.SlotWidth(key.Public), variableLengths: operation is DecryptOperation);
-
-    /// <summary>Each item gets a slot as wide as its own key needs, and none if its key was left out.</summary>
-    private static RsaBatch NewResults(KeyRun[][] classes, Operation operation, int count)
-    {
-        if (classes is [var only] && only.Sum(run => run.Items.Count) == count)
-            return NewResults(only[0].Key, operation, count);
-        int[] widths = new int[count];
-        foreach (KeyRun[] runs in classes)
-        {
-            int width = operation.SlotWidth(runs[0].Key.Public);
-            foreach (int item in runs.SelectMany(run => run.Items))
-                widths[item] = width;
-        }
-        return new(widths);
     }
 
     private string? WeaknessOf(RsaPublicKey key) => key.IsWeak && !Options.AllowWeakKeys
@@ -97,8 +78,8 @@ public sealed partial class RsaEngine
     {
         ThrowIfUnfit(key.Public, operation);
         using Lifetime.Lease lease = inputs.Lifetime.Enter();
-        RsaBatch results = NewResults(key, operation, inputs.Count);
-        Run(key, operation, inputs, results.Results, cancellation);
+        RsaBatch results = operation.NewResults(key.Public, inputs.Count);
+        RunInto(key, operation, inputs, results.Results, cancellation);
         return results;
     }
 
@@ -108,17 +89,14 @@ public sealed partial class RsaEngine
         CancellationToken cancellation)
         where TKey : class
     {
-        if (OnlyKey(keys, inputs.Count) is { } only && ProblemWith(use(only).Public, operation) is null)
-            return Run(use(only), operation, inputs, cancellation);
-
         using Leases leases = new();
         leases.Add(inputs.Lifetime);
-        KeyRun[][] classes = Sort(keys, use, operation, inputs.Count, leases);
+        ItemKeys sorted = SortKeys(keys, use, operation, inputs.Count, leases);
 
-        RsaBatch results = NewResults(classes, operation, inputs.Count);
+        RsaBatch results = sorted.NewResults(operation, inputs.Count);
         try
         {
-            Run(classes, new(operation, inputs, results), cancellation);
+            RunJobs(sorted, new Call(operation, inputs, results), cancellation);
             return results;
         }
         catch
@@ -128,35 +106,21 @@ public sealed partial class RsaEngine
         }
     }
 
-    /// <summary>
-    /// Leases every key, and returns the runs of each size class. The items of a key that cannot serve are left out.
-    /// </summary>
-    private KeyRun[][] Sort<TKey>(
+    private ItemKeys SortKeys<TKey>(
         IReadOnlyList<TKey> keys, Func<TKey, WorkKey> use, Operation operation, int count, Leases leases)
         where TKey : class
     {
         ArgumentNullException.ThrowIfNull(keys);
         if (keys.Count != count)
             throw new ArgumentException($"There are {keys.Count} keys for {count} items.", nameof(keys));
-        KeyRun[][] classes = KeyRun.Gather(keys, use, Backend.Threads);
-        foreach (KeyRun[] runs in classes)
-        {
-            foreach (KeyRun run in runs)
-                leases.Add(run.Key.Secret?.Lifetime);
-        }
-        return Array.FindAll(classes, runs => ProblemWith(runs[0].Key.Public, operation) is null);
+        return ItemKeys.Sort(keys, use, canServe: key => ProblemWith(key, operation) is null, Backend.Threads, leases);
     }
 
-    private void Run(KeyRun[][] classes, Call call, CancellationToken cancellation)
+    private void RunJobs(ItemKeys keys, Call call, CancellationToken cancellation)
     {
         using Lifetime.Lease lease = Lifetime.Enter();
         cancellation.ThrowIfCancellationRequested();
-        foreach (KeyRun[] runs in classes)
-        {
-            RowMap rows = new(rows: runs.Sum(run => run.Items.Count), runs.Length);
-            foreach (KeyRun run in runs)
-                rows.Add(run.Key, call, run.Items);
-            new KeyJob(rows).Run(Backend, cancellation);
-        }
+        foreach (KeyJob job in keys.JobsFor(call))
+            job.Run(Backend, cancellation);
     }
 }

@@ -70,8 +70,10 @@ public sealed partial class RsaEngine
         CancellationToken cancellation, IProgress<int>? progress = null)
     {
         ThrowIfWeak(key);
-        int count = ciphertext.Length / key.BlockSize, width = padding.GetMaxMessageLength(key);
-        if (ciphertext.Length % key.BlockSize != 0 || plaintext.Length > count * width || plaintext.Length < (count - 1) * width)
+        (int count, int spareBytes) = Math.DivRem(ciphertext.Length, key.BlockSize);
+        int width = padding.GetMaxMessageLength(key);
+        int lastLength = plaintext.Length - (count - 1) * width;
+        if (spareBytes != 0 || lastLength < 0 || lastLength > width)
             throw new ArgumentException(
                 "The plaintext does not end in the ciphertext's last block.", nameof(ciphertext));
         using Scratch statuses = new(count, sizeof(bool));
@@ -79,7 +81,7 @@ public sealed partial class RsaEngine
         {
             PinnedItems messages = new(new(start, plaintext.Length), count, width);
             Results results = new(ciphertext, statuses.As<bool>());
-            Run(key, new EncryptOperation(padding), messages, results, cancellation, progress);
+            RunInto(key, new EncryptOperation(padding), messages, results, cancellation, progress);
         }
         if (statuses.As<bool>().Contains(false))
             throw new CryptographicException("The hardware failed to encrypt a block.");
@@ -94,7 +96,9 @@ public sealed partial class RsaEngine
         RsaPrivateKey key, ReadOnlySpan<byte> ciphertext, Span<byte> plaintext, Span<int> lengths, OaepPadding padding,
         CancellationToken cancellation, IProgress<int>? progress = null)
     {
-        int count = lengths.Length, blockSize = key.PublicKey.BlockSize, width = padding.GetMaxMessageLength(key.PublicKey);
+        int count = lengths.Length;
+        int blockSize = key.PublicKey.BlockSize;
+        int width = padding.GetMaxMessageLength(key.PublicKey);
         ArgumentOutOfRangeException.ThrowIfNotEqual(ciphertext.Length, count * blockSize);
         Rows slots = new(plaintext, count, width);
         using Scratch statuses = new(count, sizeof(bool));
@@ -103,9 +107,12 @@ public sealed partial class RsaEngine
         {
             PinnedItems blocks = new(new(start, ciphertext.Length), count, blockSize);
             Results results = new(plaintext[..(count * width)], succeeded, lengths);
-            Run(key.Numbers, new DecryptOperation(padding), blocks, results, cancellation, progress);
+            RunInto(key.Numbers, new DecryptOperation(padding), blocks, results, cancellation, progress);
         }
-        for (int i = 0; i < count; i++) // The caller is about to learn these statuses and lengths.
+
+        // A short message lies at the end of its slot, and is moved to the start. The statuses and the lengths may
+        // steer this, since the caller is about to learn them.
+        for (int i = 0; i < count; i++)
         {
             if (!succeeded[i])
                 lengths[i] = -1;

@@ -63,16 +63,26 @@ public sealed partial class RsaEngine
             CountNumbers(bases, modulusLength, nameof(bases), nameof(modulusLength)),
             CountNumbers(exponents, exponentLength, nameof(exponents), nameof(exponentLength)),
             CountNumbers(moduli, modulusLength, nameof(moduli), nameof(modulusLength)));
-        if (destination.Length != (long)count * modulusLength)
-            throw new ArgumentException($"The destination has {destination.Length} bytes, but {count} results take {(long)count * modulusLength}.", nameof(destination));
-        if (exponents.Overlaps(destination) || moduli.Overlaps(destination) || (bases.Overlaps(destination) && bases != destination))
+        long needed = (long)count * modulusLength;
+        if (destination.Length != needed)
+            throw new ArgumentException(
+                $"The destination has {destination.Length} bytes, but {count} results take {needed}.",
+                nameof(destination));
+        bool overlapsBasesInPart = bases.Overlaps(destination) && bases != destination;
+        if (overlapsBasesInPart || exponents.Overlaps(destination) || moduli.Overlaps(destination))
             throw new ArgumentException(
                 "The destination must be the bases themselves, or apart from every input.", nameof(destination));
 
         using Lifetime.Lease lease = Lifetime.Enter();
         fixed (byte* b = bases, e = exponents, m = moduli, d = destination)
         {
-            SpanPowers powers = new(new(b, bases.Length), new(e, exponents.Length), new(m, moduli.Length), new(d, destination.Length), modulusLength, exponentLength);
+            SpanPowers powers = new(
+                bases: new(b, bases.Length),
+                exponents: new(e, exponents.Length),
+                moduli: new(m, moduli.Length),
+                results: new(d, destination.Length),
+                modulusLength,
+                exponentLength);
             try
             {
                 PowerJob.RunAll(Backend, powers, cancellationToken);

@@ -56,7 +56,9 @@ public sealed partial class RsaEngine
             throw new ArgumentException(
                 $"{source.Length} bytes are not a whole number of this key's {blockSize}-byte blocks.", nameof(source));
         if (destination.Length != source.Length)
-            throw new ArgumentException($"The destination has {destination.Length} bytes, but must be as long as the source: {source.Length}.", nameof(destination));
+            throw new ArgumentException(
+                $"The destination has {destination.Length} bytes, but must be as long as the source: {source.Length}.",
+                nameof(destination));
         if (succeeded.Length != source.Length / blockSize)
             throw new ArgumentException(
                 $"There are {succeeded.Length} statuses for {source.Length / blockSize} blocks.", nameof(succeeded));
@@ -74,7 +76,7 @@ public sealed partial class RsaEngine
         fixed (byte* start = source)
         {
             PinnedItems blocks = new(new(start, source.Length), results.Succeeded.Length, blockSize);
-            Run(key, Operation.Raw, blocks, results, cancellation);
+            RunInto(key, Operation.Raw, blocks, results, cancellation);
         }
     }
 }

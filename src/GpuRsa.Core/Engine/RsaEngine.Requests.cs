@@ -71,8 +71,8 @@ public sealed partial class RsaEngine
     /// </returns>
     /// <exception cref="CryptographicException">The key is weak, or too small for the padding.</exception>
     public Task<byte[]> EncryptAsync(
-        RsaPublicKey key,
-        ReadOnlySpan<byte> message, EncryptionPadding padding, CancellationToken cancellationToken = default) =>
+        RsaPublicKey key, ReadOnlySpan<byte> message, EncryptionPadding padding,
+        CancellationToken cancellationToken = default) =>
         Submit(Use(key), EncryptOperation.With(padding), message, cancellationToken);
 
     /// <summary>Decrypts one ciphertext, in a batch with whatever other calls are waiting.</summary>
@@ -84,8 +84,8 @@ public sealed partial class RsaEngine
     /// The key is too small for the padding, or the padding is unsafe to decrypt.
     /// </exception>
     public Task<byte[]> DecryptAsync(
-        RsaPrivateKey key,
-        ReadOnlySpan<byte> ciphertext, EncryptionPadding padding, CancellationToken cancellationToken = default) =>
+        RsaPrivateKey key, ReadOnlySpan<byte> ciphertext, EncryptionPadding padding,
+        CancellationToken cancellationToken = default) =>
         Submit(Use(key), DecryptOperation.With(padding), ciphertext, cancellationToken);
 
     /// <summary>
@@ -134,7 +134,14 @@ public sealed partial class RsaEngine
 
     /// <summary>
     /// Equal requests share one object, which leaves the collector less to move and makes them quick to group.
+    /// Threads may race here, since an operation is immutable and each thread gets one that equals its own.
     /// </summary>
-    private Operation Shared(Operation operation) =>
-        _latestOperation is { } latest && latest == operation ? latest : _latestOperation = operation;
+    private Operation Shared(Operation operation)
+    {
+        Operation? latest = _latestOperation;
+        if (latest == operation)
+            return latest;
+        _latestOperation = operation;
+        return operation;
+    }
 }

@@ -7,8 +7,7 @@ using GpuRsa.Engine.Operations;
 
 namespace GpuRsa;
 
-// An overload with a lower priority came after the first release. The priority keeps a call with null or default
-// compiling.
+// Where a call with null or default would fit two overloads, their priority chooses the one that the first release has.
 public sealed partial class RsaEngine
 {
     /// <summary>Hashes and signs each message.</summary>
@@ -121,10 +120,12 @@ public sealed partial class RsaEngine
         WorkKey key, SignatureScheme scheme, RsaBatch signed, RsaBatch signatures, CancellationToken cancellation)
     {
         ThrowIfUnpaired(signed, signatures);
-        using Lifetime.Lease signedLease = signed.Lifetime.Enter(), signaturesLease = signatures.Lifetime.Enter();
+        using Lifetime.Lease signedLease = signed.Lifetime.Enter();
+        using Lifetime.Lease signaturesLease = signatures.Lifetime.Enter();
         using Lifetime.Lease engineLease = Lifetime.Enter();
         Verdicts verdicts = new(signatures.Count);
-        new KeyJob(key, new Call(new VerifyOperation(scheme), signatures, verdicts, signed)).Run(Backend, cancellation);
+        Call call = new(new VerifyOperation(scheme), signatures, verdicts, signed);
+        new KeyJob(key, call).Run(Backend, cancellation);
         return verdicts.Valid;
     }
 
@@ -132,17 +133,14 @@ public sealed partial class RsaEngine
         IReadOnlyList<RsaPublicKey> keys, SignatureScheme scheme, RsaBatch signed, RsaBatch signatures,
         CancellationToken cancellation)
     {
-        if (OnlyKey(keys, signed.Count) is { } only)
-            return VerifyBatch(only, scheme, signed, signatures, cancellation);
-
         ThrowIfUnpaired(signed, signatures);
         using Leases leases = new();
         leases.Add(signed.Lifetime);
         leases.Add(signatures.Lifetime);
         VerifyOperation operation = new(scheme);
         Verdicts verdicts = new(signatures.Count);
-        KeyRun[][] classes = Sort(keys, Use, operation, signatures.Count, leases);
-        Run(classes, new(operation, signatures, verdicts, signed), cancellation);
+        ItemKeys sorted = SortKeys(keys, Use, operation, signatures.Count, leases);
+        RunJobs(sorted, new Call(operation, signatures, verdicts, signed), cancellation);
         return verdicts.Valid;
     }
 }

@@ -1,7 +1,5 @@
-using System.Security.Cryptography;
 using GpuRsa.Backends;
 using GpuRsa.Cpu;
-using GpuRsa.Engine;
 using GpuRsa.Engine.Serving;
 
 namespace GpuRsa;
@@ -16,7 +14,8 @@ public sealed partial class RsaEngine : IDisposable
 
     internal RsaEngine(RsaBackend backend, RsaEngineOptions options, TimeProvider? time = null)
     {
-        (Backend, Options, Lifetime) = (backend, options, new(nameof(RsaEngine), backend.Dispose));
+        (Backend, Options) = (backend, options);
+        Lifetime = new(nameof(RsaEngine), wipe: backend.Dispose);
         _requests = new(() => new(backend, Lifetime, options.MaxQueuedRequests, time ?? TimeProvider.System));
         bool usesMostCores = 2 * backend.Threads >= Environment.ProcessorCount;
         MostLoneCallers = usesMostCores ? LoneCallersForEachCore * Environment.ProcessorCount : int.MaxValue;

@@ -11,7 +11,9 @@ public sealed record RsaEngineOptions
     public int Threads
     {
         get;
-        init => field = value > 0 ? value : throw new ArgumentOutOfRangeException(nameof(Threads), value, "At least one thread is needed.");
+        init => field = value > 0
+            ? value
+            : throw new ArgumentOutOfRangeException(nameof(Threads), value, "At least one thread is needed.");
     } = Environment.ProcessorCount;
 
     /// <summary>The indexes of the GPUs to use, or null for every usable one. CPU engines ignore it.</summary>
@@ -35,12 +37,19 @@ public sealed record RsaEngineOptions
     } = KeyTableCache.DefaultBudget;
 
     /// <summary>
-    /// The most items that the queue of asynchronous calls takes in for one batch; 65,536 by default, and a million at
-    /// most. The rest wait their turn, until they are cancelled. None is refused.
+    /// The most items of asynchronous calls that are computed as one batch; 65,536 by default, and a million at most.
+    /// Further items wait their turn, until they are cancelled.
     /// </summary>
+    /// <remarks>
+    /// It does not bound how many calls may wait, nor the memory that they hold. None is refused, so shed load with a
+    /// limiter in front.
+    /// </remarks>
     public int MaxQueuedRequests
     {
         get;
-        init => field = value is > 0 and <= 1_000_000 ? value : throw new ArgumentOutOfRangeException(nameof(MaxQueuedRequests), value, "The queue holds 1 to 1,000,000 requests.");
+        init => field = value is > 0 and <= 1_000_000
+            ? value
+            : throw new ArgumentOutOfRangeException(
+                nameof(MaxQueuedRequests), value, "The bound on a batch of queued items must be 1 to 1,000,000.");
     } = 65_536;
 }

@@ -42,7 +42,11 @@ public sealed partial class RsaPrivateKey
         using RsaEngine? own = engine is null ? RsaEngine.CreateMulticore() : null;
         engine ??= own!;
         if (RsaPublicKey.IsWeakSize(bits) && !engine.Options.AllowWeakKeys)
-            throw new CryptographicException($"A {bits}-bit key would be too weak. Use 2048 bits or more, or pass an engine made with RsaEngineOptions.AllowWeakKeys.");
+        {
+            throw new CryptographicException(
+                $"A {bits}-bit key would be too weak. " +
+                "Use 2048 bits or more, or pass an engine made with RsaEngineOptions.AllowWeakKeys.");
+        }
         using Lifetime.Lease lease = engine.Lifetime.Enter();
         return KeyGenerator.GenerateVarTime(bits, count, engine.Backend, cancellationToken);
     }

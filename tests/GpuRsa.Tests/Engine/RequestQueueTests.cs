@@ -1,6 +1,7 @@
 using System.Collections.Concurrent;
-using System.Diagnostics.Metrics;
 using System.Security.Cryptography;
+using GpuRsa.Engine.Operations;
+using GpuRsa.Engine.Serving;
 using GpuRsa.Tests.Keys;
 using Microsoft.Extensions.Time.Testing;
 
@@ -188,21 +189,24 @@ public sealed class RequestQueueTests : IDisposable
     }
 
     [Fact]
-    public async Task MetricsArePublished()
+    public async Task ARequestThatComesAsTheOnlyWorkerRetiresIsAnswered()
     {
-        ConcurrentDictionary<string, bool> seen = [];
-        using MeterListener listener = new() { InstrumentPublished = (instrument, self) => self.EnableMeasurementEvents(instrument) };
-        void Watch<T>() where T : struct =>
-            listener.SetMeasurementEventCallback<T>((instrument, _, _, _) => seen[$"{instrument.Meter.Name}/{instrument.Name}"] = true);
-        Watch<int>();
-        Watch<long>();
-        Watch<double>();
-        listener.Start();
         _released.SetResult();
-        await Sign(1);
-        Assert.Superset(
-            new HashSet<string> { "GpuRsa/gpursa.operations", "GpuRsa/gpursa.batch.size", "GpuRsa/gpursa.requests.queued", "GpuRsa/gpursa.request.duration" },
-            seen.Keys.ToHashSet());
+        TaskCompletionSource<Task<byte[]>> late = new(TaskCreationOptions.RunContinuationsAsynchronously);
+        RequestQueue? queue = null;
+        Task<byte[]> Submit() => queue!.Submit(new SignRequest(_key.Numbers, Operation.Raw, new byte[96]), default);
+        queue = new(_backend, _engine.Lifetime, mostInSlice: 10, _time)
+        {
+            // The worker's wait has run out, but it is still counted, so the request starts no other.
+            TryAwaitArrival = _ =>
+            {
+                if (!late.Task.IsCompleted)
+                    late.SetResult(Submit());
+                return false;
+            },
+        };
+        await Submit();
+        Assert.Equal(new byte[96], await (await late.Task).WaitAsync(TimeSpan.FromMinutes(1)));
     }
 
     private static RsaBatch Messages(int count) => RsaBatch.From([.. Enumerable.Range(0, count).Select(i => (byte)i)], itemLength: 1);

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
@@ -7,9 +8,13 @@ using GpuRsa.Engine.Operations;
 namespace GpuRsa.Engine.Jobs;
 
 /// <summary>
-/// Presents callers' items to a back end as the rows of one batch. It cuts each slice into groups, has the operation
-/// pad or unpad each group, and keeps a row's status in between.
+/// Presents callers' items to a back end as the rows of one batch. It cuts the rows that the back end asks for into
+/// groups, and has the operation pad each group on the way in and unpad it on the way out.
 /// </summary>
+/// <remarks>
+/// An item that cannot be padded keeps its row, so that no other row moves. The row is computed as zero, and a status
+/// for each row remembers the failure until the row is drained. Only the thread that has a row touches its status.
+/// </remarks>
 internal sealed class KeyJob : IRowJob
 {
     /// <summary>
@@ -21,21 +26,27 @@ internal sealed class KeyJob : IRowJob
     private readonly IItemSource _inputs;
     private readonly IItemSource? _signed;
     private readonly IItemSink _results;
+
+    // Exactly one of these two is set.
     private readonly Operation? _onlyOperation;
     private readonly RowMap? _map;
+
+    /// <summary>The status of each row, valid only during <see cref="Run"/>.</summary>
     private PinnedSpan<bool> _succeeded;
 
     /// <summary>One call under one key, whose items are the rows as they stand.</summary>
     public KeyJob(WorkKey key, ICall call)
     {
-        (_work, _onlyOperation) = (new(key), call.Operation);
+        _work = new(key);
+        _onlyOperation = call.Operation;
         (_inputs, _signed, _results) = (call.Inputs, call.Signed, call.Results);
     }
 
     /// <summary>Items of any calls, under any keys of one size class.</summary>
     public KeyJob(RowMap map, bool isFromQueue = false)
     {
-        (_work, _map) = (new(map.Keys) { IsFromQueue = isFromQueue }, map);
+        _work = new(map.Keys) { IsFromQueue = isFromQueue };
+        _map = map;
         (_inputs, _signed, _results) = (map.Inputs, map.Signed, map);
     }
 
@@ -58,6 +69,7 @@ internal sealed class KeyJob : IRowJob
 
     public void Fill(int first, Span<byte> rows)
     {
+        Debug.Assert(rows.Length % _work.InputLength == 0);
         GroupKeys keys = default;
         while (!rows.IsEmpty)
         {
@@ -71,6 +83,7 @@ internal sealed class KeyJob : IRowJob
 
     public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed)
     {
+        Debug.Assert(rows.Length == passed.Length * _work.ResultLength);
         FailFaulty(passed, _succeeded.Slice(first, passed.Length));
         GroupKeys keys = default;
         while (!rows.IsEmpty)
@@ -87,7 +100,10 @@ internal sealed class KeyJob : IRowJob
     /// <summary>Only for failures that are public: a bad length, a bad range or a fault.</summary>
     private static void ClearFailed(RowGroup group)
     {
-        for (int i = group.Succeeded.IndexOf(false); (uint)i < (uint)group.Count; i++)
+        int firstFailed = group.Succeeded.IndexOf(false);
+        if (firstFailed < 0)
+            return;
+        for (int i = firstFailed; i < group.Count; i++)
         {
             if (!group.Succeeded[i])
                 group.Blocks[i].Clear();
@@ -106,7 +122,8 @@ internal sealed class KeyJob : IRowJob
     private Operation OperationOf(int row) => _onlyOperation ?? _map!.OperationOf(row);
 
     /// <summary>
-    /// The longest group at the start of <paramref name="rows"/> whose rows all ask for the same operation.
+    /// The longest group at the start of <paramref name="rows"/> whose rows all ask for the same operation. The group's
+    /// keys are written to <paramref name="keys"/>.
     /// </summary>
     private RowGroup NextGroup(int first, Span<byte> rows, Span<WorkKey> keys)
     {

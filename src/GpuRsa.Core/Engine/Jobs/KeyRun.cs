@@ -12,10 +12,13 @@ internal readonly record struct KeyRun(WorkKey Key, ArraySegment<int> Items)
     private const int ItemsForEachThread = 8192;
 
     /// <summary>
-    /// Gathers the items of each key, and returns the runs of each size class. Meeting a key costs a cache miss, and
-    /// one thread's misses would take longer than a GPU's arithmetic. So the keys are dealt into hands by their hash,
-    /// and each thread sorts the items of one hand.
+    /// Gathers the items of each key, and returns the runs of each size class. Within a run the items keep their order.
     /// </summary>
+    /// <remarks>
+    /// Meeting a key costs a cache miss, and one thread's misses would take longer than a GPU's arithmetic. So the
+    /// items are first dealt into hands, like cards, by the hash of their key. All of a key's items land in one hand,
+    /// and each thread can then sort a hand with no word to the others.
+    /// </remarks>
     /// <exception cref="ArgumentException">A key is null.</exception>
     public static KeyRun[][] Gather<TKey>(IReadOnlyList<TKey> keys, Func<TKey, WorkKey> use, int threads)
         where TKey : class
@@ -28,11 +31,16 @@ internal readonly record struct KeyRun(WorkKey Key, ArraySegment<int> Items)
                 handOf[item] = (byte)((uint)RuntimeHelpers.GetHashCode(keys[item]) % hands);
         });
 
-        var sorted = new ILookup<SizeClass, KeyRun>[hands];
+        var runsOfHand = new ILookup<SizeClass, KeyRun>[hands];
         Parts.Run(hands, hands, (hand, _) =>
-            sorted[hand] = Sort(keys, use, ItemsOf((byte)hand, handOf)).ToLookup(run => run.Key.Size));
-        IEnumerable<SizeClass> sizes = sorted.SelectMany(hand => hand.Select(runs => runs.Key)).Distinct();
-        return [.. sizes.Select(size => sorted.SelectMany(hand => hand[size]).ToArray())];
+        {
+            KeyRun[] runs = Sort(keys, use, ItemsOf((byte)hand, handOf));
+            runsOfHand[hand] = runs.ToLookup(run => run.Key.Size);
+        });
+
+        IEnumerable<SizeClass> sizes = runsOfHand.SelectMany(hand => hand.Select(runs => runs.Key)).Distinct();
+        KeyRun[] RunsOf(SizeClass size) => [.. runsOfHand.SelectMany(hand => hand[size])];
+        return [.. sizes.Select(RunsOf)];
     }
 
     private static int[] ItemsOf(byte hand, ReadOnlySpan<byte> handOf)
@@ -50,6 +58,7 @@ internal readonly record struct KeyRun(WorkKey Key, ArraySegment<int> Items)
     private static KeyRun[] Sort<TKey>(IReadOnlyList<TKey> keys, Func<TKey, WorkKey> use, int[] items)
         where TKey : class
     {
+        // Number the keys as they are met, and note each item's number.
         Dictionary<TKey, int> runOfKey = new(ReferenceEqualityComparer.Instance);
         int[] runOf = new int[items.Length];
         for (int i = 0; i < items.Length; i++)
@@ -62,19 +71,27 @@ internal readonly record struct KeyRun(WorkKey Key, ArraySegment<int> Items)
             runOf[i] = run;
         }
 
-        // Each run's count becomes its start, which then moves along as the run is filled.
-        int[] next = new int[runOfKey.Count], sorted = new int[items.Length];
+        // Count each run's items, and give the run that much of one array.
+        int[] counts = new int[runOfKey.Count];
         foreach (int run in runOf)
-            next[run]++;
+            counts[run]++;
+        int[] sorted = new int[items.Length];
+        int[] nextPlace = new int[runOfKey.Count];
         var runs = new KeyRun[runOfKey.Count];
         int start = 0;
         foreach ((TKey key, int run) in runOfKey)
         {
-            runs[run] = new(use(key), new(sorted, start, next[run]));
-            (next[run], start) = (start, start + next[run]);
+            runs[run] = new(use(key), new(sorted, start, counts[run]));
+            nextPlace[run] = start;
+            start += counts[run];
         }
+
+        // Put each item into the next free place of its run.
         for (int i = 0; i < items.Length; i++)
-            sorted[next[runOf[i]]++] = items[i];
+        {
+            int place = nextPlace[runOf[i]]++;
+            sorted[place] = items[i];
+        }
         return runs;
     }
 }

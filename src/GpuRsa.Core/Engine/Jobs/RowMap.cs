@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
@@ -13,9 +14,13 @@ namespace GpuRsa.Engine.Jobs;
 /// <param name="runs">How many keys to expect.</param>
 internal sealed class RowMap(int rows = 0, int runs = 0) : IItemSink
 {
+    // For each run, its key and the row after its last.
     private readonly List<WorkKey> _keys = new(runs);
     private readonly List<int> _runEnds = new(runs);
+
+    /// <summary>For each row, the index of its item within its own call.</summary>
     private readonly List<int> _items = new(rows);
+
     private ICall? _firstCall;
 
     /// <summary>The call of each row, or null while they all have the first.</summary>
@@ -26,9 +31,9 @@ internal sealed class RowMap(int rows = 0, int runs = 0) : IItemSink
     public KeySet Keys => new(_keys.ToArray(), _runEnds.ToArray());
 
     /// <summary>The calls' inputs, by row.</summary>
-    public IItemSource Inputs => new Source(this, isSigned: false);
+    public IItemSource Inputs => new ItemsByRow(this, isSigned: false);
 
-    public IItemSource Signed => new Source(this, isSigned: true);
+    public IItemSource Signed => new ItemsByRow(this, isSigned: true);
 
     public Operation OperationOf(int row) => CallOf(row).Operation;
 
@@ -47,8 +52,10 @@ internal sealed class RowMap(int rows = 0, int runs = 0) : IItemSink
 
     private ICall CallOf(int row) => _calls?[row] ?? _firstCall!;
 
+    /// <summary>Adds rows, and returns the room for the indexes of their items.</summary>
     private Span<int> Append(WorkKey key, ICall call, int count)
     {
+        Debug.Assert(count > 0);
         int start = Count, end = start + count;
         if (_keys.Count > 0 && _keys[^1] == key)
         {
@@ -71,14 +78,15 @@ internal sealed class RowMap(int rows = 0, int runs = 0) : IItemSink
         return CollectionsMarshal.AsSpan(_items)[start..];
     }
 
-    private sealed class Source(RowMap map, bool isSigned) : IItemSource
+    private sealed class ItemsByRow(RowMap map, bool isSigned) : IItemSource
     {
         public int Count => map.Count;
 
         public bool TryRead(int index, out ReadOnlySpan<byte> item)
         {
             ICall call = map.CallOf(index);
-            return (isSigned ? call.Signed! : call.Inputs).TryRead(map._items[index], out item);
+            IItemSource source = isSigned ? call.Signed! : call.Inputs;
+            return source.TryRead(map._items[index], out item);
         }
     }
 }

@@ -45,6 +45,9 @@ internal sealed record DecryptOperation(EncryptionPadding Padding) : Operation
 
     public override int SlotWidth(RsaPublicKey key) => Padding.GetMaxMessageLength(key);
 
+    public override RsaBatch NewResults(RsaPublicKey key, int count) =>
+        new(count, SlotWidth(key), variableLengths: true);
+
     public override string? ProblemWith(RsaPublicKey key) => Padding.ProblemWith(key);
 
     /// <summary>A wrong length is no secret, but every failure to decrypt reads the same.</summary>
@@ -53,7 +56,8 @@ internal sealed record DecryptOperation(EncryptionPadding Padding) : Operation
 
     public override void Finish(RowGroup rows)
     {
-        using Scratch slots = new(rows.Count, SlotWidth(rows.AnyKey)), lengths = new(rows.Count, sizeof(int));
+        using Scratch slots = new(rows.Count, SlotWidth(rows.AnyKey));
+        using Scratch lengths = new(rows.Count, sizeof(int));
         Padding.Decode(rows.Keys, rows.Inputs, rows.Blocks, slots.Rows, lengths.As<int>(), rows.Succeeded);
         rows.Answer(slots.Rows, lengths.As<int>());
     }

@@ -1,5 +1,3 @@
-using GpuRsa.Buffers;
-
 namespace GpuRsa.Engine.Operations;
 
 /// <summary>
@@ -19,6 +17,9 @@ internal record Operation
 
     /// <summary>The length of the longest result.</summary>
     public virtual int SlotWidth(RsaPublicKey key) => key.BlockSize;
+
+    /// <summary>Room for the results of so many items, under keys of this one's size.</summary>
+    public virtual RsaBatch NewResults(RsaPublicKey key, int count) => new(count, SlotWidth(key));
 
     /// <summary>Why no key of this one's size can serve, or null if they can.</summary>
     public virtual string? ProblemWith(RsaPublicKey key) => null;

@@ -5,17 +5,24 @@ namespace GpuRsa.Engine.Powers;
 
 internal sealed class BigIntegerPowers(BigInteger[] bases, BigInteger[] exponents, BigInteger[] moduli) : IPowers
 {
-    public BigInteger[] Results { get; } = new BigInteger[IPowers.CountOf(bases.Length, exponents.Length, moduli.Length)];
+    public BigInteger[] Results { get; } =
+        new BigInteger[IPowers.CountOf(bases.Length, exponents.Length, moduli.Length)];
 
     public int Count => Results.Length;
 
     public PowerShape Measure(int index)
     {
-        int baseBits = Bits(bases, index, "base"), exponentBits = Bits(exponents, index, "exponent"), modulusBits = Bits(moduli, index, "modulus");
+        int baseBits = Bits(bases, index, "base");
+        int exponentBits = Bits(exponents, index, "exponent");
+        int modulusBits = Bits(moduli, index, "modulus");
         if (At(moduli, index).IsEven)
             throw IPowers.Refuse("modulus", index, "is even, and must be odd");
         int bits = Math.Max(baseBits, modulusBits);
-        return new((bits + 7) / 8, modulusBits, bits, Math.Max(exponentBits, 1));
+        return new(
+            ModulusLength: (bits + 7) / 8,
+            MinModulusBits: modulusBits,
+            MaxModulusBits: bits,
+            ExponentBits: Math.Max(exponentBits, 1));
     }
 
     public void Read(int index, Span<byte> @base, Span<byte> modulus, Span<byte> exponent)
@@ -30,12 +37,16 @@ internal sealed class BigIntegerPowers(BigInteger[] bases, BigInteger[] exponent
 
     private static BigInteger At(BigInteger[] numbers, int index) => numbers[numbers.Length == 1 ? 0 : index];
 
-    private static int Bits(BigInteger[] numbers, int index, string what) => At(numbers, index) switch
+    private static int Bits(BigInteger[] numbers, int index, string what)
     {
-        { Sign: < 0 } => throw IPowers.Refuse(what, index, "is negative"),
-        var number when number.GetBitLength() is <= IPowers.MaxBits and var bits => (int)bits,
-        _ => throw IPowers.Refuse(what, index, $"is longer than the limit of {IPowers.MaxBits} bits"),
-    };
+        BigInteger number = At(numbers, index);
+        if (number.Sign < 0)
+            throw IPowers.Refuse(what, index, "is negative");
+        long bits = number.GetBitLength();
+        if (bits > IPowers.MaxBits)
+            throw IPowers.Refuse(what, index, $"is longer than the limit of {IPowers.MaxBits} bits");
+        return (int)bits;
+    }
 
     private static void Write(BigInteger number, Span<byte> bytes)
     {

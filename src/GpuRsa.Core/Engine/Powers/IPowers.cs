@@ -24,10 +24,12 @@ internal interface IPowers
     static int CountOf(int bases, int exponents, int moduli)
     {
         int count = bases != 1 ? bases : exponents != 1 ? exponents : moduli;
-        return (exponents == 1 || exponents == count) && (moduli == 1 || moduli == count)
-            ? count
-            : throw new ArgumentException(
-                $"There are {bases} bases, {exponents} exponents and {moduli} moduli. Give one of each for every item, or one that all items share.");
+        bool Fits(int numbers) => numbers == 1 || numbers == count;
+        if (Fits(exponents) && Fits(moduli))
+            return count;
+        throw new ArgumentException(
+            $"There are {bases} bases, {exponents} exponents and {moduli} moduli. " +
+            "Give one of each for every item, or one that all items share.");
     }
 
     static ArgumentException Refuse(string what, int index, string why) => new($"The {what} of item {index} {why}.");

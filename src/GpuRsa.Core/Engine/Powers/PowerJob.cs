@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Backends;
@@ -7,8 +8,9 @@ using GpuRsa.Diagnostics;
 namespace GpuRsa.Engine.Powers;
 
 /// <summary>
-/// The items of a <c>ModPow</c> call that are of about one size. A back end computes a whole job at its largest
-/// size, so one long item must not share a job with many short ones.
+/// The items of a <c>ModPow</c> call that are of about one size. A back end computes a whole job at its largest size,
+/// so one long item must not share a job with many short ones. The items are therefore sorted into buckets, by the
+/// lengths of their moduli and exponents, and each bucket is one job.
 /// </summary>
 /// <param name="powers">All the call's items.</param>
 /// <param name="shape">Holds each item of this job.</param>
@@ -17,78 +19,131 @@ namespace GpuRsa.Engine.Powers;
 internal sealed class PowerJob(IPowers powers, PowerShape shape, int count, PinnedSpan<int> indexes) : IRowJob
 {
     private const int ItemsForEachThread = 4096;
-    private const int ExponentClasses = 9, SizeClasses = 14 * ExponentClasses;
+
+    /// <summary>Their longest moduli have 24, 32, 48, 64, 96 … 2048 bytes.</summary>
+    private const int ModulusBuckets = 14;
+
+    /// <summary>Their longest exponents have 64, 128, 256 … 16384 bits.</summary>
+    private const int ExponentBuckets = 9;
+
+    private const int Buckets = ModulusBuckets * ExponentBuckets;
 
     public int Count => count;
 
     /// <summary>Checks every item before it computes any.</summary>
     public static void RunAll(RsaBackend backend, IPowers powers, CancellationToken cancellation)
     {
-        using Scratch classes = new(powers.Count, sizeof(byte));
-        PowerShape[] shapes = Classify(powers, classes.Share<byte>(), backend.Threads);
-        for (byte size = 0; size < SizeClasses; size++)
+        using Scratch bucketOfItem = new(powers.Count, sizeof(byte));
+        PowerShape[] shapes = SortIntoBuckets(powers, bucketOfItem.Share<byte>(), backend.Threads);
+        for (byte bucket = 0; bucket < Buckets; bucket++)
         {
-            if (shapes[size] == default)
+            PowerShape shape = shapes[bucket];
+            if (shape == default)
                 continue;
             cancellation.ThrowIfCancellationRequested();
-            int count = classes.Bytes.Count(size);
+
+            int count = bucketOfItem.Bytes.Count(bucket);
             using Scratch indexes = new(count == powers.Count ? 0 : count, sizeof(int));
-            int next = 0;
-            foreach (ref int index in indexes.As<int>())
-                next = (index = next + classes.Bytes[next..].IndexOf(size)) + 1;
-            backend.Run(
-                new Work(shapes[size]), new PowerJob(powers, shapes[size], count, indexes.Share<int>()), cancellation);
+            FindItems(bucket, bucketOfItem.Bytes, indexes.As<int>());
+            PowerJob job = new(powers, shape, count, indexes.Share<int>());
+            backend.Run(new Work(shape), job, cancellation);
             EngineMetrics.RecordBatch("modpow", count);
         }
     }
 
     public void Fill(int first, Span<byte> rows)
     {
-        for (int length = shape.ModulusLength; !rows.IsEmpty; rows = rows[shape.InputLength..])
-            powers.Read(IndexOf(first++), rows[..length], rows.Slice(length, length), rows[(2 * length)..shape.InputLength]);
+        Debug.Assert(rows.Length % shape.InputLength == 0);
+        int length = shape.ModulusLength;
+        for (int row = first; !rows.IsEmpty; row++)
+        {
+            powers.Read(
+                IndexOf(row),
+                @base: rows[..length],
+                modulus: rows.Slice(length, length),
+                exponent: rows.Slice(2 * length, shape.ExponentLength));
+            rows = rows[shape.InputLength..];
+        }
     }
 
     public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed)
     {
         if (passed.Contains(false))
             throw new CryptographicException("The hardware failed to compute a power.");
-        for (; !rows.IsEmpty; rows = rows[shape.ModulusLength..])
-            powers.WriteResult(IndexOf(first++), rows[..shape.ModulusLength]);
+        for (int row = first; !rows.IsEmpty; row++)
+        {
+            powers.WriteResult(IndexOf(row), rows[..shape.ModulusLength]);
+            rows = rows[shape.ModulusLength..];
+        }
     }
 
-    /// <summary>Notes each item's class, and returns the shape that holds each class.</summary>
-    private static PowerShape[] Classify(IPowers powers, PinnedSpan<byte> classes, int threads)
+    /// <summary>Notes each item's bucket, and returns the shape of each bucket: the default if it is empty.</summary>
+    private static PowerShape[] SortIntoBuckets(IPowers powers, PinnedSpan<byte> bucketOfItem, int threads)
     {
-        PowerShape[] shapes = new PowerShape[SizeClasses];
+        var shapes = new PowerShape[Buckets];
         Parts.Run(powers.Count, Math.Min(threads, powers.Count / ItemsForEachThread), (first, end) =>
         {
-            Span<PowerShape> mine = stackalloc PowerShape[SizeClasses];
-            foreach (ref byte size in classes.Slice(first, end - first))
+            Span<PowerShape> ownShapes = stackalloc PowerShape[Buckets];
+            Span<byte> buckets = bucketOfItem.Slice(first, end - first);
+            for (int i = 0; i < buckets.Length; i++)
             {
-                PowerShape item = powers.Measure(first++);
-                size = ClassOf(item);
-                mine[size] = Union(mine[size], item);
+                PowerShape item = powers.Measure(first + i);
+                byte bucket = BucketOf(item);
+                buckets[i] = bucket;
+                ownShapes[bucket] = Union(ownShapes[bucket], item);
             }
             lock (shapes)
             {
-                for (int size = 0; size < SizeClasses; size++)
-                    shapes[size] = Union(shapes[size], mine[size]);
+                for (int bucket = 0; bucket < Buckets; bucket++)
+                    shapes[bucket] = Union(shapes[bucket], ownShapes[bucket]);
             }
         });
         return shapes;
     }
 
-    /// <summary>Moduli end a class at 24, 32, 48, 64, 96 … 2048 bytes, and exponents at 64, 128 … 16384 bits.</summary>
-    private static byte ClassOf(PowerShape item)
+    private static void FindItems(byte bucket, ReadOnlySpan<byte> bucketOfItem, Span<int> indexes)
     {
-        uint length = (uint)Math.Max(item.ModulusLength, 24) - 1, exponent = (uint)Math.Max(item.ExponentBits, 64) - 1;
-        int octave = BitOperations.Log2(length), modulusClass = 2 * (octave - 4) + (int)(length >> (octave - 1) & 1);
-        return (byte)(modulusClass * ExponentClasses + BitOperations.Log2(exponent) - 5);
+        int next = 0;
+        foreach (ref int index in indexes)
+        {
+            index = next + bucketOfItem[next..].IndexOf(bucket);
+            next = index + 1;
+        }
     }
 
-    private static PowerShape Union(PowerShape a, PowerShape b) => a == default ? b : b == default ? a : new(
-        Math.Max(a.ModulusLength, b.ModulusLength), Math.Min(a.MinModulusBits, b.MinModulusBits),
-        Math.Max(a.MaxModulusBits, b.MaxModulusBits), Math.Max(a.ExponentBits, b.ExponentBits));
+    /// <summary>
+    /// A bucket ends at a round length, such as 64 or 96. One less than each length in it has the same leading bits,
+    /// so those bits name the bucket: the top one for an exponent, and the top two for a modulus.
+    /// </summary>
+    private static byte BucketOf(PowerShape item)
+    {
+        // The first bucket has 23, which is 10111 in binary: its top bit is bit 4, and the next is clear.
+        uint modulus = (uint)Math.Max(item.ModulusLength, 24) - 1;
+        int topBit = BitOperations.Log2(modulus);
+        int nextBit = (int)(modulus >> (topBit - 1)) & 1;
+        int modulusBucket = 2 * (topBit - 4) + nextBit;
+
+        // The first bucket has 63, whose top bit is bit 5.
+        uint exponent = (uint)Math.Max(item.ExponentBits, 64) - 1;
+        int exponentBucket = BitOperations.Log2(exponent) - 5;
+
+        Debug.Assert(modulusBucket < ModulusBuckets && exponentBucket < ExponentBuckets);
+        return (byte)(modulusBucket * ExponentBuckets + exponentBucket);
+    }
+
+    /// <summary>The smallest shape that holds both. The default shape holds nothing.</summary>
+    private static PowerShape Union(PowerShape a, PowerShape b)
+    {
+        if (a == default)
+            return b;
+        if (b == default)
+            return a;
+        return new(
+            Math.Max(a.ModulusLength, b.ModulusLength),
+            Math.Min(a.MinModulusBits, b.MinModulusBits),
+            Math.Max(a.MaxModulusBits, b.MaxModulusBits),
+            Math.Max(a.ExponentBits, b.ExponentBits));
+    }
 
     private int IndexOf(int row) => indexes.Length == 0 ? row : indexes.Slice(row, 1)[0];
 }

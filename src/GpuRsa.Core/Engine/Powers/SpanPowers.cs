@@ -19,10 +19,14 @@ internal sealed class SpanPowers(
         ReadOnlySpan<byte> modulus = At(moduli, index, modulusLength);
         if (modulus[^1] % 2 == 0)
             throw IPowers.Refuse("modulus", index, "is even, and must be odd");
-        int zeros = LeadingZerosVarTime(modulus), modulusBits = 8 * (modulusLength - zeros - 1) + BitOperations.Log2(modulus[zeros]) + 1;
-        // A base is looked at only where it sticks out beyond its modulus.
-        int length = modulusLength - LeadingZerosVarTime(At(bases, index, modulusLength)[..zeros]);
-        return new(length, modulusBits, 8 * length, 8 * exponentLength);
+        int zeros = LeadingZerosVarTime(modulus);
+        int bitsInTopByte = BitOperations.Log2(modulus[zeros]) + 1;
+        int modulusBits = 8 * (modulusLength - zeros - 1) + bitsInTopByte;
+
+        // A base is secret, so it is looked at only above its modulus, where a byte that is not zero lengthens the row.
+        ReadOnlySpan<byte> aboveModulus = At(bases, index, modulusLength)[..zeros];
+        int length = modulusLength - LeadingZerosVarTime(aboveModulus);
+        return new(length, MinModulusBits: modulusBits, MaxModulusBits: 8 * length, ExponentBits: 8 * exponentLength);
     }
 
     public void Read(int index, Span<byte> @base, Span<byte> modulus, Span<byte> exponent)
@@ -39,6 +43,7 @@ internal sealed class SpanPowers(
         result.CopyTo(field[^result.Length..]);
     }
 
+    /// <summary>An item's number, or the one that all items share.</summary>
     private static Span<byte> At(PinnedSpan<byte> numbers, int index, int length) =>
         numbers.Slice(numbers.Length == length ? 0 : index * length, length);
 

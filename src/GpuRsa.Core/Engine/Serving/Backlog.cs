@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 using GpuRsa.Backends;
 using GpuRsa.Diagnostics;
@@ -5,21 +6,39 @@ using GpuRsa.Diagnostics;
 namespace GpuRsa.Engine.Serving;
 
 /// <summary>
-/// The waiting requests of one size class, and the rule for whose turn it is. Each key has a line, served in order.
-/// When more items wait than a slice holds, the lines take turns, with equal shares. Its caller holds the queue's lock.
+/// The waiting requests of one size class, and the rule for whose turn it is. Its caller holds the queue's lock.
 /// </summary>
 /// <remarks>
-/// Turns alone would leave a quiet key a whole round behind a burst under thousands of keys. So a quarter of each slice
-/// goes first to the <em>newcomers</em>, whose lines have had no turn yet: the latest first, and a few items each.
+/// <para>
+/// Each key has a line of requests, served in order. If all the waiting items fit into one slice, the slice takes them
+/// all. Otherwise the lines take turns: each gets an equal share of the slice, and then goes to the back. A request
+/// that is longer than its line's share goes on in a later slice.
+/// </para>
+/// <para>
+/// Turns alone would leave a quiet key a whole round behind a burst under thousands of keys. So a quarter of such a
+/// slice goes first to the <em>newcomers</em>, the lines that have had no turn since they were last empty. The latest
+/// come first, since the earlier ones may be the burst itself. The other three quarters keep the turns moving, so no
+/// line waits for ever.
+/// </para>
+/// <para>
+/// A request that is cancelled is not searched for. It stays in its line, and is dropped when its turn comes.
+/// </para>
 /// </remarks>
 internal sealed class Backlog(SliceLimit limit)
 {
     private const int ItemsForANewcomer = 8;
 
+    // Every line is in both of these, once.
     private readonly Dictionary<WorkKey, Line> _lines = [];
     private readonly Queue<Line> _turns = [];
+
+    /// <summary>The latest is last. It may also hold lines that have since had a turn, which are passed over.</summary>
     private readonly List<Line> _newcomers = [];
-    private Line? _latest;
+
+    /// <summary>The line that was last added to, which spares a burst under one key the search for it.</summary>
+    private Line? _latestLine;
+
+    /// <summary>The items in all the lines, those of abandoned requests included.</summary>
     private long _waitingItems;
 
     public SliceLimit Limit => limit;
@@ -28,7 +47,8 @@ internal sealed class Backlog(SliceLimit limit)
 
     public void Add(IRequest request)
     {
-        Line line = _latest = _latest?.Key == request.Key ? _latest : LineOf(request.Key);
+        Debug.Assert(request.Count > 0);
+        Line line = LineOf(request.Key);
         if (line.Requests.Count == 0)
         {
             line.IsNew = true;
@@ -41,25 +61,13 @@ internal sealed class Backlog(SliceLimit limit)
     /// <summary>The slice is empty if all that waited were abandoned.</summary>
     public Slice Take(int most)
     {
+        Debug.Assert(most > 0);
         Slice slice = new();
         bool isContested = _waitingItems > most;
         if (isContested)
             TakeFromNewcomers(most / 4, slice);
-
-        // What a short line leaves of its share goes to the lines after it, and then round again.
-        for (int linesInRound = 0; _turns.Count > 0 && (slice.Count < most || IsEmpty); linesInRound--)
-        {
-            if (linesInRound == 0)
-                linesInRound = _turns.Count;
-            int room = most - slice.Count;
-            Line line = _turns.Dequeue();
-            TakeFrom(line, isContested ? Math.Max(1, room / linesInRound) : room, slice);
-            if (line.Requests.Count > 0)
-                _turns.Enqueue(line);
-            else
-                _lines.Remove(line.Key);
-        }
-        _latest = null;
+        TakeInTurns(most, isContested, slice);
+        _latestLine = null; // It may have been removed.
 
         // Lines that have since had a turn are swept out only now and then, so that each costs a constant time.
         if (_newcomers.Count > 2 * _lines.Count)
@@ -73,7 +81,7 @@ internal sealed class Backlog(SliceLimit limit)
         foreach (IRequest request in _turns.SelectMany(line => line.Requests))
         {
             request.Abandon(failure);
-            EngineMetrics.QueuedRequests.Add(-1);
+            EngineMetrics.RecordQueued(-1);
         }
     }
 
@@ -88,38 +96,69 @@ internal sealed class Backlog(SliceLimit limit)
         }
     }
 
+    /// <summary>
+    /// Fills the slice. A line's share is the room that is left, divided by the lines that are left in the round. So
+    /// what a short line leaves of its share goes to the lines after it, and then to another round.
+    /// </summary>
+    private void TakeInTurns(int most, bool isContested, Slice slice)
+    {
+        int linesLeftInRound = 0;
+
+        // Once no item waits, the loop goes on even if the slice is full, to remove the lines that are empty.
+        while (_turns.Count > 0 && (slice.Count < most || IsEmpty))
+        {
+            if (linesLeftInRound == 0)
+                linesLeftInRound = _turns.Count;
+            int room = most - slice.Count;
+            int share = isContested ? Math.Max(1, room / linesLeftInRound) : room;
+
+            Line line = _turns.Dequeue();
+            TakeFrom(line, share, slice);
+            if (line.Requests.Count > 0)
+                _turns.Enqueue(line);
+            else
+                _lines.Remove(line.Key);
+            linesLeftInRound--;
+        }
+    }
+
     private Line LineOf(WorkKey key)
     {
+        if (_latestLine?.Key == key)
+            return _latestLine;
         ref Line? line = ref CollectionsMarshal.GetValueRefOrAddDefault(_lines, key, out _);
         if (line is null)
-            _turns.Enqueue(line = new(key));
+        {
+            line = new(key);
+            _turns.Enqueue(line);
+        }
+        _latestLine = line;
         return line;
     }
 
     /// <summary>Drops abandoned requests on the way. They use up none of the line's share.</summary>
-    private void TakeFrom(Line line, int items, Slice slice)
+    private void TakeFrom(Line line, int share, Slice slice)
     {
         line.IsNew = false;
-        while (items > 0 && line.Requests.TryPeek(out IRequest? request))
+        while (share > 0 && line.Requests.TryPeek(out IRequest? request))
         {
             int left = request.Count - line.TakenOfFirst;
-            int taken = Math.Min(left, items);
-            if (request.TryTake(taken))
+            int wanted = Math.Min(left, share);
+            bool isAlive = request.TryTake(wanted);
+            if (isAlive)
             {
-                slice.Add(request, line.TakenOfFirst, taken);
-                items -= taken;
+                slice.Add(request, line.TakenOfFirst, wanted);
+                share -= wanted;
             }
-            else
-            {
-                taken = left;
-            }
-            _waitingItems -= taken;
-            line.TakenOfFirst += taken;
+
+            int removed = isAlive ? wanted : left;
+            _waitingItems -= removed;
+            line.TakenOfFirst += removed;
             if (line.TakenOfFirst == request.Count)
             {
                 line.Requests.Dequeue();
                 line.TakenOfFirst = 0;
-                EngineMetrics.QueuedRequests.Add(-1);
+                EngineMetrics.RecordQueued(-1);
             }
         }
     }

@@ -7,10 +7,13 @@ using GpuRsa.Engine.Operations;
 namespace GpuRsa.Engine.Serving;
 
 /// <summary>
-/// A request for one item, with a copy of its input. It is its own call, source and sink, because near a million
-/// requests a second it is the garbage collector that sets the rate. A message is kept outside the heap, where no
-/// collection copies it.
+/// A request for one item, with a copy of its input. A message, which is secret, is kept outside the managed heap,
+/// where no collection copies it.
 /// </summary>
+/// <remarks>
+/// Near a million requests a second, it is the garbage collector that sets the rate. So one object is the request, its
+/// call, the source of its input and the sink of its result.
+/// </remarks>
 internal abstract class ItemRequest<TResult>(WorkKey key, Operation operation)
     : Request<TResult>(key, count: 1), ICall, IItemSource, IItemSink
 {
@@ -69,8 +72,8 @@ internal sealed class EncryptRequest : BlockRequest
     protected override void ReleaseInputs() => _message.Dispose();
 }
 
-internal sealed class DecryptRequest(
-    WorkKey key, Operation operation, byte[] ciphertext) : ItemRequest<byte[]>(key, operation)
+internal sealed class DecryptRequest(WorkKey key, Operation operation, byte[] ciphertext)
+    : ItemRequest<byte[]>(key, operation)
 {
     private Scratch _slot;
     private bool _succeeded;
@@ -80,8 +83,9 @@ internal sealed class DecryptRequest(
 
     public override void Write(int index, ReadOnlySpan<byte> slot, bool succeeded, int length)
     {
-        (_slot, _succeeded, _length) = (new(1, slot.Length), succeeded, length);
+        _slot = new(1, slot.Length);
         slot.CopyTo(_slot.Bytes);
+        (_succeeded, _length) = (succeeded, length);
     }
 
     /// <summary>Only here do the status and the length steer anything, and the caller is about to learn both.</summary>
@@ -89,10 +93,10 @@ internal sealed class DecryptRequest(
     {
         byte[]? message = _succeeded ? _slot.Bytes[^_length..].ToArray() : null;
         DiscardResults();
-        if (message is null ? TryFail() : TrySetResult(message))
-            return true;
-        CryptographicOperations.ZeroMemory(message);
-        return false;
+        bool isAnswered = message is null ? TryFail() : TrySetResult(message);
+        if (!isAnswered)
+            CryptographicOperations.ZeroMemory(message);
+        return isAnswered;
     }
 
     protected override void DiscardResults()

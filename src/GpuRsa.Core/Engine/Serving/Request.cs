@@ -5,11 +5,7 @@ using GpuRsa.Engine.Jobs;
 
 namespace GpuRsa.Engine.Serving;
 
-/// <summary>
-/// An entry in the queue: one caller's items under one key. Each item is claimed exactly once, by a slice that takes it
-/// or by whoever abandons the request. The request ends when every item has been claimed and every slice has settled
-/// its own.
-/// </summary>
+/// <summary>An entry in the queue: one caller's items under one key.</summary>
 internal interface IRequest
 {
     WorkKey Key { get; }
@@ -22,7 +18,7 @@ internal interface IRequest
     /// <summary>Claims the next so many items. Returns false if the request was abandoned.</summary>
     bool TryTake(int items);
 
-    /// <summary>Accounts for taken items. A failure abandons the rest.</summary>
+    /// <summary>Says that taken items are no longer in use. A failure abandons the rest.</summary>
     void Settle(int items, Exception? failure);
 
     /// <summary>Drops the items that no slice has taken, and fails the request if there are any.</summary>
@@ -33,10 +29,27 @@ internal interface IRequest
 /// A request and the task that its caller awaits. It holds a lease on its key from the start, so a key that is disposed
 /// of still answers what was accepted for it. The caller's code never runs on the thread that ends the task.
 /// </summary>
+/// <remarks>
+/// <para>
+/// A request may lie in several slices on several workers, while another thread cancels it or disposes of the engine.
+/// Its key, inputs and results must be let go exactly once, and only when no slice is using them. Two counters see to
+/// that, with no lock.
+/// </para>
+/// <para>
+/// Each item is first <em>claimed</em>, by a slice that takes it, or by a cancellation or a failure, which claims all
+/// that are left. A claim is one atomic step, so each item has one claimant. The claimant later <em>settles</em> its
+/// items: a slice when it has been computed, and the others at once. The thread that settles the last item is thus the
+/// only one left with any claim, and it ends the request.
+/// </para>
+/// <para>
+/// A cancellation ends the task at once, even while a slice is running. The request still ends as above, finds that
+/// nobody will get its results, and wipes them.
+/// </para>
+/// </remarks>
 internal abstract class Request<TResult> : TaskCompletionSource<TResult>, IRequest
 {
     private readonly Lifetime.Lease _keyLease;
-    private readonly long _started = EngineMetrics.RequestDuration.Enabled ? Stopwatch.GetTimestamp() : 0;
+    private readonly long _started = EngineMetrics.StartRequest();
     private CancellationTokenRegistration _registration;
     private Exception? _failure;
     private int _unclaimed, _unsettled;
@@ -45,7 +58,7 @@ internal abstract class Request<TResult> : TaskCompletionSource<TResult>, IReque
     protected Request(WorkKey key, int count) : base(TaskCreationOptions.RunContinuationsAsynchronously)
     {
         (Key, Count, _unclaimed, _unsettled) = (key, count, count, count);
-        _keyLease = key.Secret?.Lifetime.Enter() ?? default;
+        _keyLease = key.Lease();
     }
 
     public WorkKey Key { get; }
@@ -58,17 +71,26 @@ internal abstract class Request<TResult> : TaskCompletionSource<TResult>, IReque
     public bool TryStart(CancellationToken cancellation)
     {
         if (Count > 0)
+        {
             _registration = cancellation.UnsafeRegister(Cancel, this);
-        else if (!cancellation.IsCancellationRequested || TrySetCanceled(cancellation))
-            End();
-        return !Task.IsCompleted;
+            return !Task.IsCompleted;
+        }
+
+        // With no item to settle, nothing else would end it.
+        if (cancellation.IsCancellationRequested)
+            TrySetCanceled(cancellation);
+        End();
+        return false;
     }
 
     public bool TryTake(int items)
     {
         // One worker takes at a time, so the only rival is an abandonment, which claims all that is left.
         int unclaimed = Volatile.Read(ref _unclaimed);
-        return unclaimed > 0 && Interlocked.CompareExchange(ref _unclaimed, unclaimed - items, unclaimed) == unclaimed;
+        if (unclaimed == 0)
+            return false;
+        Debug.Assert(items > 0 && items <= unclaimed);
+        return Interlocked.CompareExchange(ref _unclaimed, unclaimed - items, unclaimed) == unclaimed;
     }
 
     public void Settle(int items, Exception? failure)
@@ -84,7 +106,8 @@ internal abstract class Request<TResult> : TaskCompletionSource<TResult>, IReque
 
     public void Abandon(Exception failure)
     {
-        if (ClaimTheRest() is > 0 and int dropped)
+        int dropped = ClaimTheRest();
+        if (dropped > 0)
             Settle(dropped, failure);
     }
 
@@ -118,11 +141,11 @@ internal abstract class Request<TResult> : TaskCompletionSource<TResult>, IReque
         _registration.Unregister();
         _keyLease.Dispose();
         ReleaseInputs();
-        if (_started != 0)
-            EngineMetrics.RequestDuration.Record(Stopwatch.GetElapsedTime(_started).TotalSeconds);
+        EngineMetrics.RecordRequest(_started);
         if (_failure is not null)
             TrySetException(_failure);
-        if (Task.IsCompleted || !TryAnswer())
+        bool isAnswered = !Task.IsCompleted && TryAnswer();
+        if (!isAnswered)
             DiscardResults();
     }
 }

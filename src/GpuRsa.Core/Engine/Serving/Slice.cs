@@ -7,7 +7,10 @@ namespace GpuRsa.Engine.Serving;
 /// <summary>The items that a worker has taken from the queue, to compute as one batch.</summary>
 internal sealed class Slice
 {
-    /// <summary>Threads that end tasks contend for the pool's one queue, so a second pays only for very many.</summary>
+    /// <summary>
+    /// Ending a task puts its caller's continuation into the thread pool's one queue. Threads that do so contend for
+    /// that queue, so another thread pays only for very many answers.
+    /// </summary>
     private const int AnswersForEachThread = 4096;
 
     private readonly RowMap _rows = new();
@@ -25,10 +28,14 @@ internal sealed class Slice
     public void Compute(RsaBackend backend) =>
         new KeyJob(_rows, isFromQueue: true).Run(backend, CancellationToken.None);
 
-    public void Settle(Exception? failure, int threads) =>
-        Parts.Run(_shares.Count, Math.Min(_shares.Count / AnswersForEachThread, threads), (first, end) =>
+    /// <summary>Tells each request that its items are done with, which ends those that have no others left.</summary>
+    public void Settle(Exception? failure, int threads)
+    {
+        int parts = Math.Min(_shares.Count / AnswersForEachThread, threads);
+        Parts.Run(_shares.Count, parts, (first, end) =>
         {
             for (int i = first; i < end; i++)
                 _shares[i].Request.Settle(_shares[i].Items, failure);
         });
+    }
 }

@@ -24,14 +24,20 @@ internal sealed class SliceLimit(SizeClass size, int least, int most)
 
     public int Items => _items;
 
-    /// <summary>Two workers may race here. Either's measurement will do.</summary>
+    /// <summary>Learns from one slice. Two workers may race here, and either's measurement will do.</summary>
     public void Record(int items, TimeSpan took)
     {
-        double fitting = items * (_target / took);
+        // At this slice's rate, so many items would take the target time.
+        double limit = items * (_target / took);
+        if (took <= _target)
+        {
+            limit = Math.Min(limit, (double)items * MostGrowth);
 
-        // A small slice is mostly fixed cost, so one that was in time is no reason to lower the limit.
-        double grown = Math.Max(_items, Math.Min(fitting, (double)items * MostGrowth));
-        double limit = took > _target ? fitting : grown;
+            // A small slice is mostly fixed cost, so one that was in time is no reason to lower the limit.
+            limit = Math.Max(limit, _items);
+        }
+
+        // The options' bound comes last, since it may be below the least.
         _items = (int)Math.Min(Math.Max(limit, least), most);
     }
 }
