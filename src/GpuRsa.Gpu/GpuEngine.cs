@@ -27,8 +27,9 @@ public static class GpuEngine
     {
         options ??= new();
         CpuBackend cpu = new(options.Threads, tables: new(options.MaxKeyTableBytes));
-        return new(
-            new HybridBackend(cpu, () => Discovery.Open(options.Devices), TimeProvider.System, onGpuFailure), options);
+        Card[] FindCards() => Discovery.Open(options.Devices);
+        HybridBackend hybrid = new(cpu, FindCards, TimeProvider.System, onGpuFailure);
+        return new(hybrid, options);
     }
 
     /// <summary>Every NVIDIA card, usable or not.</summary>

@@ -42,10 +42,10 @@ internal static class KeyOptions
     /// The keys to encrypt to, each once. None is passed over, since its owner could not open the result.
     /// </summary>
     public static List<RsaPublicKey> Recipients(ParseResult parsed) =>
-        PublicKeys(parsed, mayPassOver: false).ConvertAll(listed => listed.Key);
+        PublicKeys(parsed, isTemporaryOver: false).ConvertAll(listed => listed.Key);
 
     /// <summary>The keys that may have signed, each once.</summary>
-    public static List<ListedKey> Signers(ParseResult parsed) => PublicKeys(parsed, mayPassOver: true);
+    public static List<ListedKey> Signers(ParseResult parsed) => PublicKeys(parsed, isTemporaryOver: true);
 
     public static void ThrowIfWeak(ParseResult parsed, IEnumerable<RsaPublicKey> keys) => ThrowIfWeak(parsed, keys.Min(key => key.KeySize));
 
@@ -55,14 +55,14 @@ internal static class KeyOptions
             throw new CliException($"a {bits}-bit key is weak", "use one of 2048 bits or more, or pass --allow-weak-key");
     }
 
-    private static List<ListedKey> PublicKeys(ParseResult parsed, bool mayPassOver)
+    private static List<ListedKey> PublicKeys(ParseResult parsed, bool isTemporaryOver)
     {
         List<ListedKey> keys = [];
         void Add(RsaKeyList list, string source)
         {
             using (list)
             {
-                if (!mayPassOver && list.PassedOver is [var other, ..])
+                if (!isTemporaryOver && list.PassedOver is [var other, ..])
                     throw KeyRefusal.Word(other, "use", source);
                 foreach (RsaKeyFile key in list)
                     keys.Add(new(key.PublicKey, KeyRefusal.Place(source, list.Count > 1 ? key.Line : null)));

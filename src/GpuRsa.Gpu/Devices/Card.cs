@@ -5,8 +5,12 @@ using GpuRsa.Gpu.Ptx;
 namespace GpuRsa.Gpu.Devices;
 
 /// <summary>
-/// A card with its loaded kernels, which engines and threads share. It holds no secret: buffers belong to streams.
+/// One GPU with its loaded kernels, which engines and threads share. It holds no secret: buffers belong to streams.
 /// </summary>
+/// <remarks>
+/// This and <see cref="CardStream"/> are all that the rest knows of the hardware. The folder Cuda has the real pair,
+/// and the tests have one that runs the same kernels on the CPU.
+/// </remarks>
 internal abstract class Card(string name, CardTraits traits)
 {
     public string Name => name;
@@ -30,34 +34,4 @@ internal abstract class Card(string name, CardTraits traits)
     public abstract void Load(KernelCode code);
 
     public abstract CardStream OpenStream();
-}
-
-/// <summary>
-/// A queue of commands with a buffer on the card, and staging memory on the host that mirrors the buffer's start.
-/// One thread uses it at a time. Any member but <see cref="Dispose"/> may throw <see cref="GpuException"/>.
-/// </summary>
-internal abstract class CardStream : IDisposable
-{
-    public abstract Span<byte> Staging { get; }
-
-    /// <summary>
-    /// Grows the two buffers of an idle stream. New memory holds zeros; old memory must, as it is freed.
-    /// </summary>
-    public abstract void Reserve(int stagingBytes, int deviceWords);
-
-    /// <summary>
-    /// Copies the first bytes of <see cref="Staging"/> to the card. It may zero some that follow, on both sides.
-    /// </summary>
-    public abstract void Upload(int bytes);
-
-    public abstract void Launch(Launch launch);
-
-    public abstract void Download(int start, int end);
-
-    /// <summary>Zeroes the start of the card's buffer.</summary>
-    public abstract void Clear(int words);
-
-    public abstract void Wait();
-
-    public abstract void Dispose();
 }

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 using System.Security.Cryptography;
 using GpuRsa.Backends;
@@ -7,50 +8,50 @@ using GpuRsa.Gpu.Plans;
 
 namespace GpuRsa.Gpu.Devices;
 
-/// <summary>Fills the record of the key that a <see cref="RowRun"/> names.</summary>
-internal delegate void KeyWriter(int key, Span<uint> record);
+/// <summary>Writes the numbers of the key that a <see cref="RowRun"/> names, as the card reads them.</summary>
+internal delegate void KeyWriter(int keyIndex, Span<uint> record);
 
-/// <summary>Takes one cardful of a job's rows after another through a stream, for the length of a call.</summary>
+/// <summary>Takes a job's rows through one stream, a cardful at a time, for the length of a call.</summary>
+/// <remarks>
+/// <see cref="Start"/> writes rows and keys into the staging memory, and queues an upload, the launches, a download
+/// and a wipe of the card's buffer. The host is then free until <see cref="Finish"/> collects the results. The two
+/// alternate while there are rows, and <see cref="Close"/> comes last, even after a failure.
+///
+/// Both memories hold secrets meanwhile. So each has a count of what is dirty, which is raised before anything is
+/// written there. Wherever an exception comes, <see cref="Close"/> then knows how much to wipe.
+/// </remarks>
 internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter writeKey, RowQueue rows, int threads)
 {
     /// <summary>Less is not worth another thread.</summary>
     private const int PartBytes = 128 << 10;
 
+    /// <summary>Wiping a byte is quicker than padding one, so it counts for this much less.</summary>
+    private const int WipeDiscount = 4;
+
     private readonly ChunkMap _map = new(plan);
-    private int _stagingUsed, _wordsUsed;
+    private int _dirtyStagingBytes, _dirtyCardWords;
+
+    /// <summary>What the card is working on, or null.</summary>
     private Script? _script;
 
     public CardStream Stream => stream;
 
     public bool IsInFlight => _script is not null;
 
-    /// <summary>The keys under which a result has failed its check.</summary>
+    /// <summary>The indexes of the keys under which a result has failed its check.</summary>
     public HashSet<int> FailedKeys { get; } = [];
 
-    /// <summary>Takes rows, if any are left, and returns once the card has its orders.</summary>
+    /// <summary>Takes rows, if any are left, and returns once the card has its commands.</summary>
     public void Start()
     {
+        Debug.Assert(!IsInFlight);
         int count = _map.TakeFrom(rows);
         if (count == 0)
             return;
         Script script = plan.Write(count);
-        if (script.InputEnd > _stagingUsed)
-            WipeStaging(); // Growing frees it.
-        stream.Reserve(script.InputEnd, script.Words);
-        _stagingUsed = Math.Max(_stagingUsed, script.InputEnd);
-
-        MemoryMarshal.AsBytes(plan.Main.Constants).CopyTo(stream.Staging);
-        stream.Staging[script.VerdictsAt..script.RowsAt].Clear();
-        Verdicts(script).Fill(!plan.IsChecked);
-        InParts(count, script.InputEnd - script.RowsAt, (start, end) => Fill(script, start, end));
-
-        (_script, _wordsUsed) = (script, script.Words);
-        stream.Upload(script.InputEnd);
-        foreach (Launch launch in script.Launches)
-            stream.Launch(launch);
-        stream.Download(script.VerdictsAt, script.RowsAt + count * plan.ResultLength);
-        stream.Clear(script.Words);
-        _wordsUsed = 0;
+        Reserve(script);
+        Stage(script);
+        Send(script);
     }
 
     /// <summary>Waits for the results, if any are due, and hands them to the job.</summary>
@@ -60,8 +61,8 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter
             return;
         stream.Wait();
         _script = null;
-        _map.Runs.Clear();
-        InParts(script.Count, script.Count * plan.ResultLength, (start, end) =>
+        _map.Runs.Clear(); // A row is drained once, so from here on Close must not give these back.
+        InParts(script.Count, bytes: script.Count * plan.ResultLength, (start, end) =>
         {
             foreach (Stretch stretch in _map.Within(start, end))
                 DrainAccepted(script, stretch);
@@ -75,11 +76,11 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter
     public bool Close()
     {
         // The wait comes even if the clearing fails, or a download could land after the wipe.
-        bool works = _wordsUsed == 0 || Succeeds(() => stream.Clear(_wordsUsed));
-        works &= !IsInFlight || Succeeds(stream.Wait);
+        bool isCleared = _dirtyCardWords == 0 || Succeeds(() => stream.Clear(_dirtyCardWords));
+        bool isIdle = !IsInFlight || Succeeds(stream.Wait);
         WipeStaging();
         rows.PutBack(_map.Runs);
-        return works;
+        return isCleared && isIdle;
     }
 
     private static bool Succeeds(Action command)
@@ -95,11 +96,46 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter
         }
     }
 
-    /// <summary>
-    /// Writes a range of items, and the keys whose shares start in it. An item with no row is zero, which passes its
-    /// check.
-    /// </summary>
-    private void Fill(Script script, int start, int end)
+    private void Reserve(Script script)
+    {
+        // Growing frees the staging memory. If it then fails to get more, there is nothing left for Close to wipe.
+        if (script.InputEnd > _dirtyStagingBytes)
+            WipeStaging();
+        stream.Reserve(script.InputEnd, script.Words);
+    }
+
+    /// <summary>Writes all that the card is sent: constants, flags, rows and keys.</summary>
+    private void Stage(Script script)
+    {
+        _dirtyStagingBytes = Math.Max(_dirtyStagingBytes, script.InputEnd);
+        MemoryMarshal.AsBytes(plan.Main.Constants).CopyTo(stream.Staging);
+
+        // Where there is a check, an item counts as failed until the card says otherwise.
+        stream.Staging[script.VerdictsAt..script.RowsAt].Clear();
+        Verdicts(script).Fill(!plan.IsChecked);
+
+        InParts(script.Count, bytes: script.InputEnd - script.RowsAt, (start, end) =>
+        {
+            FillRows(script, start, end);
+            FillKeys(script.Keys, start, end);
+        });
+    }
+
+    private void Send(Script script)
+    {
+        _script = script;
+        _dirtyCardWords = script.Words;
+        stream.Upload(script.InputEnd);
+        foreach (Launch launch in script.Launches)
+            stream.Launch(launch);
+        int resultsEnd = script.RowsAt + script.Count * plan.ResultLength;
+        stream.Download(script.VerdictsAt, resultsEnd);
+        stream.Clear(script.Words);
+        _dirtyCardWords = 0;
+    }
+
+    /// <summary>Writes a range of items. One that has no row is zero, which passes its check.</summary>
+    private void FillRows(Script script, int start, int end)
     {
         int filled = start;
         foreach ((int item, int row, int count) in _map.Within(start, end))
@@ -109,25 +145,37 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter
             filled = item + count;
         }
         Rows(script, filled, end - filled, plan.InputLength).Clear();
-
-        Span<uint> words = MemoryMarshal.Cast<byte, uint>(stream.Staging);
-        Region keys = script.Keys;
-        for (int item = Script.RoundUp(start, keys.Share); item < end && keys.Pitch > 0; item += keys.Share)
-            writeKey(_map.KeyOf(item), words.Slice(keys.Offset + item / keys.Share * keys.Pitch, keys.Pitch));
     }
 
+    /// <summary>Writes the key of each share that starts in a range of items.</summary>
+    private void FillKeys(Region keys, int start, int end)
+    {
+        if (keys.Pitch == 0)
+            return; // General powers have no keys.
+        Span<uint> words = MemoryMarshal.Cast<byte, uint>(stream.Staging);
+        for (int item = Script.RoundUp(start, keys.Share); item < end; item += keys.Share)
+        {
+            int recordAt = keys.Offset + (item / keys.Share) * keys.Pitch;
+            writeKey(_map.KeyOf(item), words.Slice(recordAt, keys.Pitch));
+        }
+    }
+
+    /// <summary>Drains a stretch, but for the items that the kernel declined. Those go back to the queue.</summary>
     private void DrainAccepted(Script script, Stretch stretch)
     {
-        // An item's two flags are read as one.
+        // An item has a flag for each half, and the two are read as one.
         ReadOnlySpan<ushort> declined = MemoryMarshal.Cast<byte, ushort>(stream.Staging[script.DeclinedAt..]);
-        (int item, int row, int count) = stretch;
-        while (plan.Main.MayDecline && declined.Slice(item, count).IndexOfAnyExcept((ushort)0) is >= 0 and int accepted)
+        Stretch rest = stretch;
+        while (plan.Main.MayDecline)
         {
-            Drain(script, new(item, row, accepted));
-            rows.Decline(new(_map.KeyOf(item + accepted), row + accepted, Count: 1));
-            (item, row, count) = (item + accepted + 1, row + accepted + 1, count - accepted - 1);
+            int accepted = declined.Slice(rest.Item, rest.Count).IndexOfAnyExcept((ushort)0);
+            if (accepted < 0)
+                break;
+            Drain(script, rest with { Count = accepted });
+            rows.Decline(new(_map.KeyOf(rest.Item + accepted), rest.Row + accepted, Count: 1));
+            rest = rest.Skip(accepted + 1);
         }
-        Drain(script, new(item, row, count));
+        Drain(script, rest);
     }
 
     private void Drain(Script script, Stretch stretch)
@@ -136,26 +184,32 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter
             return;
         Span<byte> results = Rows(script, stretch.Item, stretch.Count, plan.ResultLength);
         Span<bool> passed = Verdicts(script).Slice(stretch.Item, stretch.Count);
-
-        // The card wipes a failed row itself, but it has just shown that it cannot be relied on.
-        for (int row = passed.IndexOf(false); (uint)row < (uint)passed.Length; row++)
-        {
-            if (passed[row])
-                continue;
-            results.Slice(row * plan.ResultLength, plan.ResultLength).Clear();
-            lock (FailedKeys)
-                FailedKeys.Add(_map.KeyOf(stretch.Item + row));
-        }
+        if (passed.Contains(false))
+            WipeFailed(stretch.Item, results, passed);
         job.Drain(stretch.Row, results, passed);
+    }
+
+    /// <summary>The card wipes a failed result itself, but it has just shown that it cannot be relied on.</summary>
+    private void WipeFailed(int firstItem, Span<byte> results, ReadOnlySpan<bool> passed)
+    {
+        for (int i = 0; i < passed.Length; i++)
+        {
+            if (passed[i])
+                continue;
+            results.Slice(i * plan.ResultLength, plan.ResultLength).Clear();
+            lock (FailedKeys)
+                FailedKeys.Add(_map.KeyOf(firstItem + i));
+        }
     }
 
     private void WipeStaging()
     {
-        InParts(_stagingUsed, _stagingUsed / 4,
-            (start, end) => CryptographicOperations.ZeroMemory(stream.Staging[start..end]));
-        _stagingUsed = 0;
+        void Wipe(int start, int end) => CryptographicOperations.ZeroMemory(stream.Staging[start..end]);
+        InParts(_dirtyStagingBytes, bytes: _dirtyStagingBytes / WipeDiscount, Wipe);
+        _dirtyStagingBytes = 0;
     }
 
+    /// <summary>Shares the range from 0 to a count among as many threads as so many bytes of work are worth.</summary>
     private void InParts(int count, int bytes, Action<int, int> work) =>
         Parts.Run(count, Math.Min(threads, bytes / PartBytes), work);
 

@@ -3,9 +3,14 @@ namespace GpuRsa;
 /// <summary>An NVIDIA card, as its driver describes it.</summary>
 public sealed class GpuDevice
 {
-    internal GpuDevice(int index, string name, Version computeCapability, long memoryBytes, string? unusableReason) =>
-        (Index, Name, ComputeCapability, MemoryBytes, UnusableReason) =
-            (index, name, computeCapability, memoryBytes, unusableReason);
+    internal GpuDevice(int index, string name, Version computeCapability, long memoryBytes, string? unusableReason)
+    {
+        Index = index;
+        Name = name;
+        ComputeCapability = computeCapability;
+        MemoryBytes = memoryBytes;
+        UnusableReason = unusableReason;
+    }
 
     /// <summary>Its number in <see cref="RsaEngineOptions.Devices"/>.</summary>
     public int Index { get; }

@@ -30,5 +30,5 @@ public sealed class GpuException : CryptographicException
     public GpuProblem Problem { get; }
 
     /// <summary>Whether the same card may work later, as when it is full or another process holds it.</summary>
-    internal bool MayPass { get; init; }
+    internal bool IsTemporary { get; init; }
 }

@@ -1,24 +1,31 @@
 namespace GpuRsa.Gpu.Devices;
 
-/// <summary>Keeps something that has failed out of use: for a while if the cause may pass, and else for good.</summary>
-/// <param name="time">The clock.</param>
+/// <summary>Sets aside something that has failed: for a while if the cause is temporary, and else for good.</summary>
+/// <param name="time">The clock. Null is the system's.</param>
 /// <param name="onFailure">Told why, each time that an outage begins.</param>
-internal sealed class Outage(TimeProvider time, Action<GpuException>? onFailure)
+internal sealed class Outage(TimeProvider? time, Action<GpuException>? onFailure)
 {
     public static readonly TimeSpan RetryAfter = TimeSpan.FromMinutes(1);
 
+    private const long Never = long.MaxValue;
+
+    private readonly TimeProvider _time = time ?? TimeProvider.System;
     private readonly Lock _lock = new();
-    private long _until = long.MinValue;
 
-    public bool IsOn => time.GetTimestamp() < Volatile.Read(ref _until);
+    /// <summary>A timestamp.</summary>
+    private long _endsAt = long.MinValue;
 
+    public bool IsOn => _time.GetTimestamp() < Volatile.Read(ref _endsAt);
+
+    /// <summary>Begins an outage, or lengthens the one that is on. It never shortens one.</summary>
     public void Begin(GpuException cause)
     {
         lock (_lock)
         {
             bool wasOn = IsOn;
-            long retry = time.GetTimestamp() + (long)(RetryAfter.TotalSeconds * time.TimestampFrequency);
-            Volatile.Write(ref _until, cause.MayPass ? Math.Max(_until, retry) : long.MaxValue);
+            long retryAt = _time.GetTimestamp() + (long)(RetryAfter.TotalSeconds * _time.TimestampFrequency);
+            long endsAt = cause.IsTemporary ? retryAt : Never;
+            Volatile.Write(ref _endsAt, Math.Max(_endsAt, endsAt));
             if (wasOn)
                 return;
         }

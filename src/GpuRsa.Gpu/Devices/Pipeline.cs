@@ -6,12 +6,15 @@ using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Devices;
 
-/// <summary>
-/// Feeds one card: while it computes a chunk, the host pads the next and unpads the last, and the copies overlap both.
-/// </summary>
+/// <summary>Keeps one card busy with a job's rows.</summary>
+/// <remarks>
+/// A chunk is padded on the host, copied, computed, copied back and unpadded, and the card would be idle for all but
+/// one of those steps. So a call has a ring of a few chunks, each on its own stream, and goes round it. At each chunk
+/// it waits for the results, hands them over, and starts the next rows. The card meanwhile has the other chunks to do.
+/// </remarks>
 internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only, Outage outage) : IDisposable
 {
-    private const int Depth = 4;
+    private const int MaxChunksInRing = 4;
 
     private readonly StreamPool _streams = new(card);
 
@@ -30,14 +33,16 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
         KernelCode[] untried = Untried(plan);
         if (untried.Length == 0)
             return true;
-        Together.Run(Array.ConvertAll(untried, code => (Action)(() => card.Load(code))));
+        Together.ForEach(untried, card.Load);
         if (plan.Shapes.Any(card.Spills))
             return false;
+
+        // A kernel that belongs to no shape has nothing to give way to.
         if (untried.Any(card.Spilling.ContainsKey))
             throw Unfit("spills registers in a kernel that every plan needs");
 
         KnownAnswer test = plan.Test();
-        Run(test.Plan, test, test.WriteKey, new(test.Runs), cancellation);
+        Run(test.Plan, test, test.WriteKey, new RowQueue(test.Runs), cancellation);
         if (!test.IsRight)
             throw Unfit("failed a known-answer test");
         foreach (KernelCode code in untried)
@@ -45,25 +50,32 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
         return true;
     }
 
-    /// <summary>Computes rows until there are no more. Returns the keys under which any failed its check.</summary>
+    /// <summary>Computes rows until the queue has no more.</summary>
+    /// <returns>The indexes of the keys under which a result failed its check.</returns>
     public int[] Run(Plan plan, IRowJob job, KeyWriter writeKey, RowQueue rows, CancellationToken cancellation)
     {
         Chunk On(CardStream stream) => new(stream, plan, job, writeKey, rows, threads);
         List<Chunk> ring = [On(_streams.Rent(cancellation))];
         try
         {
-            int at = 0;
-            for (; !rows.IsEmpty; at++)
+            int next = 0;
+            while (!rows.IsEmpty)
             {
-                if (at == ring.Count && at < Depth && _streams.TryRent() is { } another)
+                // At its end the ring grows, if it may and a stream is free. So a short call takes only one stream.
+                bool mayGrow = next == ring.Count && ring.Count < MaxChunksInRing;
+                if (mayGrow && _streams.TryRent() is { } another)
                     ring.Add(On(another));
-                at %= ring.Count;
-                ring[at].Finish();
+                next %= ring.Count;
+
+                ring[next].Finish();
                 cancellation.ThrowIfCancellationRequested();
-                ring[at].Start();
+                ring[next].Start();
+                next++;
             }
+
+            // The oldest is likely to be ready first.
             for (int i = 0; i < ring.Count; i++)
-                ring[(at + i) % ring.Count].Finish();
+                ring[(next + i) % ring.Count].Finish();
             return [.. ring.SelectMany(chunk => chunk.FailedKeys).Distinct()];
         }
         finally
@@ -79,9 +91,12 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
 
     public void Dispose() => _streams.Dispose();
 
-    private KernelCode[] Untried(Plan plan) =>
-        [.. plan.Write(1).Launches.Select(launch => launch.Code).Where(code => !card.Trusted.ContainsKey(code))
-            .Distinct()];
+    /// <summary>The plan's kernels that have yet to pass a known-answer test on this card.</summary>
+    private KernelCode[] Untried(Plan plan)
+    {
+        IEnumerable<KernelCode> kernels = plan.Write(count: 1).Launches.Select(launch => launch.Code);
+        return [.. kernels.Where(code => !card.Trusted.ContainsKey(code)).Distinct()];
+    }
 
     private GpuException Unfit(string why) =>
         new(GpuProblem.DeviceError, $"{card.Name} {why}, so it was given no real work. Check the card and its driver.");

@@ -1,53 +1,58 @@
+using System.Diagnostics;
 using GpuRsa.Gpu.Families;
 using GpuRsa.Gpu.Plans;
 
 namespace GpuRsa.Gpu.Devices;
 
-/// <summary>
-/// Deals runs of rows out to cards as they ask, so that a faster card gets more, and takes back what they leave.
-/// </summary>
+/// <summary>Deals a pass's rows out to cards as they ask, so that a faster card gets more.</summary>
+/// <remarks>
+/// Each row ends in exactly one of three ways: its result is drained, a kernel declines it, or it is left undone. The
+/// queue collects the last two kinds, and the caller asks for them once every card has stopped.
+/// </remarks>
+/// <param name="runs">The rows to deal.</param>
+/// <param name="declined">Other rows, which are known to be declined.</param>
 internal sealed class RowQueue(Runs runs, Runs? declined = null)
 {
     private readonly Lock _lock = new();
-    private readonly List<RowRun> _declined = [.. declined is null ? [] : declined.All], _undone = [];
-    private int _run, _rowsTaken;
+    private readonly List<RowRun> _declined = declined is null ? [] : [.. declined.All];
+    private readonly List<RowRun> _undone = [];
+
+    /// <summary>The next row to be dealt: its run, and its place in that run.</summary>
+    private int _nextRun, _nextInRun;
+
     private volatile bool _closed;
 
-    public bool IsEmpty => _closed || Volatile.Read(ref _run) == runs.Count;
+    public bool IsEmpty => _closed || Volatile.Read(ref _nextRun) == runs.Count;
 
-    /// <summary>
-    /// Rows whose modulus the kernel turned down. Read it once every card has stopped, like <see cref="Undone"/>.
-    /// </summary>
+    /// <summary>Rows whose modulus the kernel cannot take.</summary>
     public Runs Declined => new([.. _declined]);
 
-    /// <summary>Rows that a card failed under, or that none took.</summary>
-    public Runs Undone
-    {
-        get
-        {
-            List<RowRun> undone = [.. _undone];
-            while (_run < runs.Count)
-                undone.Add(TakeRun(int.MaxValue));
-            return new([.. undone]);
-        }
-    }
-
     /// <summary>
-    /// Adds the runs of one chunk to a list. Each starts at a multiple of the share, so that a row finds its key.
+    /// Adds the runs of one chunk to a list, and cuts the last to fit. They lie as <see cref="ChunkMap"/> shows.
     /// </summary>
     /// <returns>The chunk's items, with those between its runs.</returns>
     public int Take(int mostItems, int share, List<RowRun> taken)
     {
         lock (_lock)
         {
-            int end = 0;
-            for (int start = 0; start < mostItems && !IsEmpty; start = Script.RoundUp(end, share))
+            int start = 0, end = 0;
+            while (start < mostItems && !IsEmpty)
             {
-                taken.Add(TakeRun(mostItems - start));
-                end = start + taken[^1].Count;
+                RowRun run = TakeRun(mostRows: mostItems - start);
+                taken.Add(run);
+                end = start + run.Count;
+                start = Script.RoundUp(end, share);
             }
             return end;
         }
+    }
+
+    /// <summary>Rows that a failing card put back, and rows that no card took.</summary>
+    public Runs TakeUndone()
+    {
+        while (_nextRun < runs.Count)
+            _undone.Add(TakeRun(mostRows: int.MaxValue));
+        return new([.. _undone]);
     }
 
     public void Decline(RowRun run)
@@ -62,15 +67,22 @@ internal sealed class RowQueue(Runs runs, Runs? declined = null)
             _undone.AddRange(taken);
     }
 
+    /// <summary>Deals no more.</summary>
     public void Close() => _closed = true;
 
     private RowRun TakeRun(int mostRows)
     {
-        RowRun whole = runs.All[_run];
-        RowRun part = new(whole.Key, whole.First + _rowsTaken, Math.Min(mostRows, whole.Count - _rowsTaken));
-        _rowsTaken += part.Count;
-        if (_rowsTaken == whole.Count)
-            (_run, _rowsTaken) = (_run + 1, 0);
+        Debug.Assert(mostRows > 0);
+        RowRun whole = runs.All[_nextRun];
+        int count = Math.Min(mostRows, whole.Count - _nextInRun);
+        RowRun part = new(whole.Key, whole.First + _nextInRun, count);
+
+        _nextInRun += count;
+        if (_nextInRun == whole.Count)
+        {
+            _nextInRun = 0;
+            _nextRun++;
+        }
         return part;
     }
 }

@@ -24,6 +24,7 @@ internal sealed class StreamPool(Card card) : IDisposable
     /// </summary>
     public CardStream? TryRent() => _free.Wait(0) ? Take() : null;
 
+    /// <summary>The stream must have been wiped. One that failed is dropped, and a later call opens another.</summary>
     public void Return(CardStream stream, bool works)
     {
         if (works)
@@ -40,6 +41,7 @@ internal sealed class StreamPool(Card card) : IDisposable
         _free.Dispose();
     }
 
+    /// <summary>For a caller that has just been counted by the semaphore.</summary>
     private CardStream Take()
     {
         try

@@ -15,10 +15,15 @@ internal static class Together
         }
         finally
         {
+            // The others may be using the caller's memory. WaitAny waits for them, and does not throw what they did.
             Uninterrupted.Wait(others, static tasks => Task.WaitAny(tasks));
         }
         others.GetAwaiter().GetResult();
     }
+
+    /// <summary>The same, with one action for each of some values.</summary>
+    public static void ForEach<T>(T[] values, Action<T> action) =>
+        Run(Array.ConvertAll<T, Action>(values, value => () => action(value)));
 
     public static Task Start(Action action) =>
         Task.Factory.StartNew(action, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default);

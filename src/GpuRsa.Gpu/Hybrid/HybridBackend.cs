@@ -22,7 +22,7 @@ internal sealed class HybridBackend(
     private const int ShortRun = 64;
 
     private readonly StandbyGpu _gpu = new(
-        () => new(findCards(), cpu.Threads, only: null, time, onGpuFailure) { HasUnderstudy = true },
+        () => new(findCards(), cpu.Threads, only: null, time, onGpuFailure) { HasFallback = true },
         new(time, onGpuFailure));
 
     private readonly ConcurrentDictionary<(SizeClass, bool ManyKeys), Pace> _paces = new();

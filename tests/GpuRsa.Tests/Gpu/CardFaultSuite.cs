@@ -115,7 +115,7 @@ public abstract class CardFaultSuite : IDisposable
         GpuException cause = new(GpuProblem.DeviceError, "lost");
         _card.BeforeCommand = name => _ = name == command ? throw cause : 0;
         Assert.Same(cause, Assert.Throws<GpuException>(() => _backend.Run(rows.Work, rows.Job, default)));
-        AssertWiped();
+        _card.AssertWiped();
 
         _card.BeforeCommand = _ => { };
         _backend.AssertComputes(rows.Work, rows.Job);
@@ -129,16 +129,10 @@ public abstract class CardFaultSuite : IDisposable
         Run().AssertAllRight();
         Assert.InRange(mostInUse, _plan.KeyWords, int.MaxValue);
         Assert.Contains(_card.Streams, stream => !stream.IsDisposed);
-        AssertWiped();
+        _card.AssertWiped();
     }
 
     private Region ForItems(Region byKey) => byKey with { Share = _plan.Share };
-
-    private void AssertWiped() => Assert.All(_card.Streams.Where(stream => !stream.IsDisposed), stream =>
-    {
-        Assert.False(stream.Staging.ContainsAnyExcept((byte)0));
-        Assert.False(stream.Read().ContainsAnyExcept(0u));
-    });
 
     private void AssertCaught(Func<Launch, Region?> target)
     {

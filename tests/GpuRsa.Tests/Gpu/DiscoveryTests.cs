@@ -27,8 +27,8 @@ public sealed class DiscoveryTests
     [InlineData(809, true)]
     [InlineData(100, false), InlineData(214, false), InlineData(222, false), InlineData(700, false)]
     [InlineData(719, false), InlineData(810, false)]
-    public void AFullOrBusyCardMayRecoverButABrokenOneWillNot(int status, bool mayPass) =>
-        Assert.Equal(mayPass, Driver.Failure(status, "start", "because").MayPass);
+    public void AFullOrBusyCardMayRecoverButABrokenOneWillNot(int status, bool isTemporary) =>
+        Assert.Equal(isTemporary, Driver.Failure(status, "start", "because").IsTemporary);
 
     private static GpuDevice Device(int index, string name, Version capability, int driver) =>
         new(index, name, capability, 1 << 30, Discovery.UnusableReason(name, capability, driver));

@@ -107,7 +107,7 @@ public sealed class HybridTests : IDisposable
     [Fact]
     public void ACardThatIsBusyAtFirstIsTriedAgainLater()
     {
-        _card.BeforeCommand = _ => throw new GpuException(GpuProblem.DeviceError, "busy") { MayPass = true };
+        _card.BeforeCommand = _ => throw new GpuException(GpuProblem.DeviceError, "busy") { IsTemporary = true };
         StartGpu(_rows);
         _card.BeforeCommand = _ => { };
         StartGpu(_rows);
@@ -120,12 +120,12 @@ public sealed class HybridTests : IDisposable
     }
 
     [Theory, InlineData(false), InlineData(true)]
-    public void TheCpuFinishesWhatAFailingGpuLeavesUnderTheRightKeys(bool mayPass)
+    public void TheCpuFinishesWhatAFailingGpuLeavesUnderTheRightKeys(bool isTemporary)
     {
         // The second chunk starts within a run, and is lost.
         using KeyedRows rows = new(TenantKeys.Parameters(512, 3), WorkKind.Public, runs: [1, 16, 1, 1]);
         StartGpu(rows);
-        GpuException cause = new(GpuProblem.DeviceError, "lost") { MayPass = mayPass };
+        GpuException cause = new(GpuProblem.DeviceError, "lost") { IsTemporary = isTemporary };
         int waits = 0;
         _card.BeforeCommand = name => _ = name == nameof(CardStream.Wait) && ++waits == 2 ? throw cause : 0;
         Assert.Equal(3, RowsOnCpu(rows));
@@ -133,7 +133,7 @@ public sealed class HybridTests : IDisposable
 
         Assert.Equal(rows.Job.Count, RowsOnCpu(rows));
         _clock.Advance(Outage.RetryAfter);
-        Assert.Equal(mayPass ? 0 : rows.Job.Count, RowsOnCpu(rows));
+        Assert.Equal(isTemporary ? 0 : rows.Job.Count, RowsOnCpu(rows));
     }
 
     [Fact]

@@ -21,6 +21,19 @@ internal sealed class MeddledCard(Card inner) : Card(inner.Name, inner.Traits)
     /// <summary>Says which kernels the driver is to report as spilling.</summary>
     public Func<KernelCode, bool> PretendsToSpill { get; init; } = _ => false;
 
+    /// <summary>Nothing is left in any memory that a stream holds, and nothing was in any that it freed.</summary>
+    public void AssertWiped()
+    {
+        Assert.NotEmpty(Streams);
+        foreach (MeddledStream stream in Streams)
+        {
+            Assert.False(stream.HasFreedUnwiped, "Staging memory was freed before it was wiped.");
+            Assert.False(stream.Staging.ContainsAnyExcept((byte)0), "Staging memory was not wiped.");
+            if (!stream.IsDisposed)
+                Assert.False(stream.Read().ContainsAnyExcept(0u), "The card's buffer was not wiped.");
+        }
+    }
+
     public override void Open() => BeforeCommand(nameof(Open));
 
     public override void Load(KernelCode code)
@@ -44,23 +57,31 @@ internal sealed class MeddledCard(Card inner) : Card(inner.Name, inner.Traits)
 /// </summary>
 internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardStream
 {
-    private int _words;
+    /// <summary>The name of the step within <see cref="Reserve"/> that gets longer staging memory.</summary>
+    public const string Pin = nameof(Pin);
+
+    private int _words, _pinnedBytes;
 
     public CardStream Inner => inner;
 
     public bool IsDisposed { get; private set; }
 
-    public override Span<byte> Staging => inner.Staging;
+    /// <summary>Whether it has ever given up staging memory that held anything but zeros.</summary>
+    public bool HasFreedUnwiped { get; private set; }
+
+    public override Span<byte> Staging => _pinnedBytes > 0 ? inner.Staging : [];
 
     /// <summary>A copy of the card's buffer, once earlier commands have run.</summary>
     public uint[] Read()
     {
+        if (_words == 0)
+            return [];
         inner.Wait();
-        byte[] kept = Staging.ToArray();
+        byte[] kept = inner.Staging.ToArray();
         inner.Download(0, 4 * _words);
         inner.Wait();
-        uint[] words = MemoryMarshal.Cast<byte, uint>(Staging)[.._words].ToArray();
-        kept.CopyTo(Staging);
+        uint[] words = MemoryMarshal.Cast<byte, uint>(inner.Staging)[.._words].ToArray();
+        kept.CopyTo(inner.Staging);
         return words;
     }
 
@@ -78,6 +99,12 @@ internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardSt
     public override void Reserve(int stagingBytes, int deviceWords)
     {
         card.BeforeCommand(nameof(Reserve));
+        if (stagingBytes > _pinnedBytes)
+        {
+            FreeStaging(); // First, as a real stream does.
+            card.BeforeCommand(Pin);
+            _pinnedBytes = stagingBytes;
+        }
         inner.Reserve(4 * deviceWords, deviceWords);
         _words = Math.Max(_words, deviceWords);
     }
@@ -99,7 +126,14 @@ internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardSt
     public override void Dispose()
     {
         IsDisposed = true;
+        FreeStaging();
         inner.Dispose();
+    }
+
+    private void FreeStaging()
+    {
+        HasFreedUnwiped |= Staging.ContainsAnyExcept((byte)0);
+        _pinnedBytes = 0;
     }
 
     private void Command(string name, Action run)

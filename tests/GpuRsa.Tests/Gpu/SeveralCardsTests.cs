@@ -16,7 +16,7 @@ public sealed class SeveralCardsTests : IDisposable
             Enumerable.Range(2, 40).Select(i => ((BigInteger)i, (BigInteger)3, (BigInteger)uint.MaxValue - 2 * i)));
 
     private readonly MeddledCard[] _cards = [new(new EmulatedCard()), new(new EmulatedCard()), new(new EmulatedCard())];
-    private readonly GpuException _busy = new(GpuProblem.DeviceError, "busy") { MayPass = true };
+    private readonly GpuException _busy = new(GpuProblem.DeviceError, "busy") { IsTemporary = true };
     private readonly FakeTimeProvider _clock = new();
     private readonly List<GpuException> _reported = [];
     private readonly GpuBackend _backend;
@@ -89,7 +89,7 @@ public sealed class SeveralCardsTests : IDisposable
     [Fact]
     public void ACardThatIsSetAsideTakesOverNothingThatTheCpuCould()
     {
-        using GpuBackend backend = new(_cards[..2], threads: 1, only: [new ChainShape(4, 1)], _clock) { HasUnderstudy = true };
+        using GpuBackend backend = new(_cards[..2], threads: 1, only: [new ChainShape(4, 1)], _clock) { HasFallback = true };
         _cards[0].BeforeCommand = _ => throw new GpuException(GpuProblem.DeviceError, "wrong");
         backend.Open();
         _cards[0].BeforeCommand = _ => Assert.Fail("A broken card was used again.");

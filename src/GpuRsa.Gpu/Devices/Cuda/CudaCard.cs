@@ -5,10 +5,15 @@ using static GpuRsa.Gpu.Devices.Cuda.Driver;
 
 namespace GpuRsa.Gpu.Devices.Cuda;
 
-/// <summary>A real card. It uses the primary context, which other CUDA code in the process shares.</summary>
+/// <summary>A real card.</summary>
+/// <remarks>
+/// The driver keeps a process's kernels and memory in a context, and each call acts on the context that is current on
+/// its thread. We use the card's primary context, which other CUDA code in the process shares. It is current only
+/// between <see cref="Enter"/> and the disposal of what that returns, so a borrowed thread is left as it was found.
+/// </remarks>
 internal sealed class CudaCard(string name, CardTraits traits, int device) : Card(name, traits)
 {
-    /// <summary>Attributes of a function.</summary>
+    /// <summary>Values of the driver's CUfunction_attribute. Local memory is where registers spill to.</summary>
     private const int LocalBytes = 3, MaxDynamicSharedBytes = 8;
 
     private readonly ConcurrentDictionary<KernelCode, Lazy<nint>> _functions = new();
@@ -27,6 +32,7 @@ internal sealed class CudaCard(string name, CardTraits traits, int device) : Car
 
     public override CardStream OpenStream() => new CudaStream(this);
 
+    /// <summary>The driver's handle of a kernel, which is compiled at its first use.</summary>
     public nint Function(KernelCode code)
     {
         try
@@ -55,7 +61,7 @@ internal sealed class CudaCard(string name, CardTraits traits, int device) : Car
         using Current current = Enter();
         Check(cuModuleLoadData(out nint module, ptx), "load a kernel");
         Check(cuModuleGetFunction(out nint function, module, entry), "load a kernel");
-        Check(cuFuncSetAttribute(function, MaxDynamicSharedBytes, 4 * code.SharedWords), "load a kernel");
+        Check(cuFuncSetAttribute(function, MaxDynamicSharedBytes, sizeof(uint) * code.SharedWords), "load a kernel");
         Check(cuFuncGetAttribute(out int spilled, LocalBytes, function), "load a kernel");
         if (spilled > 0)
             Spilling[code] = true;

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Numerics;
 using System.Runtime.InteropServices;
 using GpuRsa.Gpu.Families;
@@ -5,12 +6,22 @@ using static GpuRsa.Gpu.Devices.Cuda.Driver;
 
 namespace GpuRsa.Gpu.Devices.Cuda;
 
-/// <summary>
-/// A CUDA stream. Its staging memory is pinned, so copies run beside kernels and the driver keeps no copy of its own.
-/// </summary>
+/// <summary>A stream on a real card.</summary>
+/// <remarks>
+/// Its staging memory is pinned, which means that the system never moves it or swaps it out. The card can then copy it
+/// by itself while kernels run, and the driver keeps no copy of its own.
+///
+/// It has two of the driver's streams. Commands go to the main one, but for launches that are
+/// <see cref="Order.Aside"/>. The two run independently, except where one is made to wait for the other.
+/// </remarks>
 internal sealed unsafe class CudaStream : CardStream
 {
-    private const uint NonBlocking = 1, SleepWhileWaiting = 1, NoTiming = 2;
+    /// <summary>A stream's flag: it does not wait for other code's work on the default stream.</summary>
+    private const uint NonBlocking = 1;
+
+    /// <summary>Flags of an event, which marks a point in a stream for the host or another stream to await.</summary>
+    private const uint SleepWhileWaiting = 1, NoTiming = 2;
+
     private const int SmallestBuffer = 1 << 20;
 
     /// <summary>
@@ -19,7 +30,8 @@ internal sealed unsafe class CudaStream : CardStream
     private const int ShortestUpload = 256 << 10;
 
     private readonly CudaCard _card;
-    private readonly nint _stream, _aside, _idle, _mark;
+    private readonly nint _mainStream, _sideStream;
+    private readonly nint _idleEvent, _orderEvent;
     private bool _hasWorkAside;
     private byte* _staging;
     private ulong _device;
@@ -29,10 +41,10 @@ internal sealed unsafe class CudaStream : CardStream
     {
         _card = card;
         using CudaCard.Current current = card.Enter();
-        Check(cuStreamCreate(out _stream, NonBlocking), "open a stream");
-        Check(cuStreamCreate(out _aside, NonBlocking), "open a stream");
-        Check(cuEventCreate(out _mark, NoTiming), "open a stream");
-        Check(cuEventCreate(out _idle, NoTiming | SleepWhileWaiting), "open a stream");
+        Check(cuStreamCreate(out _mainStream, NonBlocking), "open a stream");
+        Check(cuStreamCreate(out _sideStream, NonBlocking), "open a stream");
+        Check(cuEventCreate(out _orderEvent, NoTiming), "open a stream");
+        Check(cuEventCreate(out _idleEvent, NoTiming | SleepWhileWaiting), "open a stream");
     }
 
     public override Span<byte> Staging => new(_staging, _stagingBytes);
@@ -43,16 +55,19 @@ internal sealed unsafe class CudaStream : CardStream
         if (stagingBytes > _stagingBytes)
         {
             FreeStaging();
-            Check(cuMemHostAlloc(out byte* staging, (nuint)Grown(stagingBytes), 0), "pin memory");
+            int bytes = Grown(stagingBytes);
+            Check(cuMemHostAlloc(out byte* staging, (nuint)bytes, flags: 0), "pin memory");
             _staging = staging;
-            _stagingBytes = Grown(stagingBytes);
+            _stagingBytes = bytes;
             Staging.Clear();
         }
         if (deviceWords > _deviceWords)
         {
             FreeDevice();
-            Check(cuMemAlloc_v2(out ulong device, 4 * (nuint)Grown(deviceWords)), "get memory");
-            (_device, _deviceWords) = (device, Grown(deviceWords));
+            int words = Grown(deviceWords);
+            Check(cuMemAlloc_v2(out ulong device, sizeof(uint) * (nuint)words), "get memory");
+            _device = device;
+            _deviceWords = words;
             Clear(_deviceWords);
         }
     }
@@ -62,41 +77,49 @@ internal sealed unsafe class CudaStream : CardStream
         using CudaCard.Current current = _card.Enter();
         int length = Math.Max(bytes, ShortestUpload);
         Staging[bytes..length].Clear();
-        Check(cuMemcpyHtoDAsync_v2(_device, _staging, (nuint)length, _stream), "take its input");
+        Check(cuMemcpyHtoDAsync_v2(_device, _staging, (nuint)length, _mainStream), "take its input");
     }
 
     public override void Launch(Launch launch)
     {
         nint function = _card.Function(launch.Code);
         using CudaCard.Current current = _card.Enter();
+
+        // Every kernel takes a view of the buffer and a struct. The driver wants the address of each, and copies them.
         using PinnedGCHandle<object> pin = new(launch.Arguments);
         ulong* view = stackalloc[] { _device, (ulong)_deviceWords }; // As ILGPU lays out an ArrayView.
         void** arguments = stackalloc[] { view, pin.GetAddressOfObjectData() };
-        nint stream = StreamFor(launch.Order);
-        Check(cuLaunchKernel(function, launch.Groups, launch.Halves, 1, launch.Code.Threads, 1, 1,
-            4 * launch.Code.SharedWords, stream, arguments, null), "launch a kernel");
+
+        int status = cuLaunchKernel(
+            function,
+            gridX: launch.Groups, gridY: launch.Halves, gridZ: 1,
+            groupX: launch.Code.Threads, groupY: 1, groupZ: 1,
+            sharedBytes: sizeof(uint) * launch.Code.SharedWords,
+            StreamFor(launch.Order), arguments, extra: null);
+        Check(status, "launch a kernel");
     }
 
     public override void Download(int start, int end)
     {
+        Debug.Assert(start <= end && end <= _stagingBytes);
         using CudaCard.Current current = _card.Enter();
-        Check(cuMemcpyDtoHAsync_v2(_staging + start, _device + (ulong)start, (nuint)(end - start), _stream),
-            "return its results");
+        int status = cuMemcpyDtoHAsync_v2(_staging + start, _device + (ulong)start, (nuint)(end - start), _mainStream);
+        Check(status, "return its results");
     }
 
     public override void Clear(int words)
     {
         using CudaCard.Current current = _card.Enter();
         Rejoin(); // After a failure, a kernel that is aside could otherwise write after the wipe.
-        Check(cuMemsetD32Async(_device, 0, (nuint)words, _stream), "wipe its memory");
+        Check(cuMemsetD32Async(_device, value: 0, (nuint)words, _mainStream), "wipe its memory");
     }
 
     public override void Wait()
     {
         using CudaCard.Current current = _card.Enter();
         Rejoin();
-        Check(cuEventRecord(_idle, _stream), "finish its work");
-        Check(cuEventSynchronize(_idle), "finish its work");
+        Check(cuEventRecord(_idleEvent, _mainStream), "finish its work");
+        Check(cuEventSynchronize(_idleEvent), "finish its work");
     }
 
     public override void Dispose()
@@ -106,8 +129,10 @@ internal sealed unsafe class CudaStream : CardStream
             using CudaCard.Current current = _card.Enter();
             FreeStaging();
             FreeDevice();
-            _ = (cuEventDestroy_v2(_idle), cuEventDestroy_v2(_mark));
-            _ = (cuStreamDestroy_v2(_stream), cuStreamDestroy_v2(_aside));
+            _ = cuEventDestroy_v2(_idleEvent);
+            _ = cuEventDestroy_v2(_orderEvent);
+            _ = cuStreamDestroy_v2(_mainStream);
+            _ = cuStreamDestroy_v2(_sideStream);
         }
         catch (GpuException)
         {
@@ -115,33 +140,39 @@ internal sealed unsafe class CudaStream : CardStream
         }
     }
 
-    /// <summary>At most a quarter more, so that slowly growing batches seldom pay for an allocation.</summary>
-    private static int Grown(int size) =>
-        Script.RoundUp(size, Math.Max(SmallestBuffer, 1 << BitOperations.Log2((uint)size) >> 2));
+    /// <summary>
+    /// Rounds a size up, by at most a quarter once it is large, so that growing batches seldom pay for an allocation.
+    /// </summary>
+    private static int Grown(int size)
+    {
+        int powerOfTwoBelow = 1 << BitOperations.Log2((uint)size);
+        int step = Math.Max(SmallestBuffer, powerOfTwoBelow / 4);
+        return Script.RoundUp(size, step);
+    }
 
     private nint StreamFor(Order order)
     {
         if (order == Order.Rejoining)
             Rejoin();
         if (order != Order.Aside)
-            return _stream;
-        MakeWait(_aside, on: _stream);
+            return _mainStream;
+        MakeWait(_sideStream, on: _mainStream);
         _hasWorkAside = true;
-        return _aside;
+        return _sideStream;
     }
 
     private void Rejoin()
     {
         if (_hasWorkAside)
-            MakeWait(_stream, on: _aside);
+            MakeWait(_mainStream, on: _sideStream);
         _hasWorkAside = false;
     }
 
     /// <summary>The wait is for what the other stream holds now, so the event can be used again at once.</summary>
     private void MakeWait(nint waiter, nint on)
     {
-        Check(cuEventRecord(_mark, on), "order its work");
-        Check(cuStreamWaitEvent(waiter, _mark, 0), "order its work");
+        Check(cuEventRecord(_orderEvent, on), "order its work");
+        Check(cuStreamWaitEvent(waiter, _orderEvent, flags: 0), "order its work");
     }
 
     private void FreeStaging()

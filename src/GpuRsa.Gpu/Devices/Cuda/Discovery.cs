@@ -8,11 +8,16 @@ namespace GpuRsa.Gpu.Devices.Cuda;
 /// <summary>Finds the cards, and says why one cannot be used.</summary>
 internal static class Discovery
 {
-    /// <summary>CUDA versions: the first to read PTX 7.0, and the first to read <c>wgmma</c>.</summary>
+    /// <summary>
+    /// The first CUDA to read PTX 7.0, and the first to read <c>wgmma</c>. The driver gives 12.4 as 12,040.
+    /// </summary>
     private const int OldestDriver = 11_000, WarpgroupDriver = 12_000;
 
-    private const int Multiprocessors = 16, MajorVersion = 75, MinorVersion = 76, SinglesToDoubles = 87;
-    private const int MaxSharedBytes = 97;
+    /// <summary>Values of the driver's CUdevice_attribute.</summary>
+    private const int Multiprocessors = 16, MajorVersion = 75, MinorVersion = 76, MaxSharedBytes = 97;
+
+    /// <summary>Another: how many times as fast the card is on 32-bit floating-point numbers as on doubles.</summary>
+    private const int SinglesToDoubles = 87;
 
     /// <summary>Opened once in a process, so that a second engine compiles nothing.</summary>
     private static readonly Dictionary<int, Card> Opened = [];
@@ -21,9 +26,9 @@ internal static class Discovery
     {
         Start();
         Check(cuDeviceGetCount(out int count), "be listed");
-        return count > 0
-            ? [.. Enumerable.Range(0, count).Select(Describe)]
-            : throw new GpuException(GpuProblem.NoDevice, "The NVIDIA driver finds no card.");
+        if (count == 0)
+            throw NoDevice("The NVIDIA driver finds no card.");
+        return [.. Enumerable.Range(0, count).Select(Describe)];
     }
 
     public static Card[] Open(IReadOnlyList<int>? indexes) => Array.ConvertAll(Select(List(), indexes), Open);
@@ -32,24 +37,28 @@ internal static class Discovery
     public static GpuDevice[] Select(GpuDevice[] all, IReadOnlyList<int>? indexes)
     {
         if (indexes is [])
-            throw new GpuException(
-                GpuProblem.NoDevice, "RsaEngineOptions.Devices names no GPU. Leave it null to use every one.");
+            throw NoDevice("RsaEngineOptions.Devices names no GPU. Leave it null to use every one.");
         GpuDevice[] wanted = indexes is null ? all : [.. indexes.Distinct().Select(Named)];
         GpuDevice[] usable = Array.FindAll(wanted, device => device.UnusableReason is null);
-        return usable.Length >= (indexes is null ? 1 : wanted.Length)
-            ? usable
-            : throw new GpuException(
-                GpuProblem.TooOld, wanted.First(device => device.UnusableReason is not null).UnusableReason!);
+        int needed = indexes is null ? 1 : wanted.Length;
+        if (usable.Length >= needed)
+            return usable;
+        GpuDevice unusable = wanted.First(device => device.UnusableReason is not null);
+        throw new GpuException(GpuProblem.TooOld, unusable.UnusableReason!);
 
-        GpuDevice Named(int index) => all.ElementAtOrDefault(index) ?? throw new GpuException(
-            GpuProblem.NoDevice, $"There is no GPU {index}: the driver finds {all.Length}, numbered from 0.");
+        GpuDevice Named(int index) => all.ElementAtOrDefault(index)
+            ?? throw NoDevice($"There is no GPU {index}: the driver finds {all.Length}, numbered from 0.");
     }
 
-    public static string? UnusableReason(string name, Version capability, int driver) =>
-        capability.Major < 6 ? $"{name} is too old: it has compute capability {capability}, and 6.0 is needed."
-        : driver < OldestDriver
-            ? $"The NVIDIA driver is too old: it has CUDA {driver / 1000}.{driver % 1000 / 10}, and 11.0 is needed."
-        : null;
+    public static string? UnusableReason(string name, Version capability, int driver)
+    {
+        if (capability.Major < 6)
+            return $"{name} is too old: it has compute capability {capability}, and 6.0 is needed.";
+        if (driver >= OldestDriver)
+            return null;
+        int major = driver / 1000, minor = driver % 1000 / 10;
+        return $"The NVIDIA driver is too old: it has CUDA {major}.{minor}, and 11.0 is needed.";
+    }
 
     public static CardTraits Traits(
         Version capability, int driver, int multiprocessors, int singlesToDoubles, int sharedBytes)
@@ -63,6 +72,8 @@ internal static class Discovery
         bool fastDoubles = singlesToDoubles <= 2;
         return new(multiprocessors, target, fastDoubles, sharedBytes) { Generation = capability.Major };
     }
+
+    private static GpuException NoDevice(string message) => new(GpuProblem.NoDevice, message);
 
     private static unsafe GpuDevice Describe(int index)
     {
@@ -83,8 +94,12 @@ internal static class Discovery
             if (Opened.TryGetValue(found.Index, out Card? card))
                 return card;
             int device = Device(found.Index);
-            CardTraits traits = Traits(found.ComputeCapability, DriverVersion(), Attribute(device, Multiprocessors),
-                Attribute(device, SinglesToDoubles), Attribute(device, MaxSharedBytes));
+            CardTraits traits = Traits(
+                found.ComputeCapability,
+                DriverVersion(),
+                Attribute(device, Multiprocessors),
+                Attribute(device, SinglesToDoubles),
+                Attribute(device, MaxSharedBytes));
             return Opened[found.Index] = new CudaCard(found.Name, traits, device);
         }
     }

@@ -1,3 +1,4 @@
+using System.Reflection;
 using System.Runtime.InteropServices;
 
 namespace GpuRsa.Gpu.Devices.Cuda;
@@ -8,23 +9,18 @@ namespace GpuRsa.Gpu.Devices.Cuda;
 /// </summary>
 internal static unsafe partial class Driver
 {
+    /// <summary>Stands for the driver's file, whose name depends on the system. See <see cref="Load"/>.</summary>
     private const string Library = "cuda-driver";
+
+    /// <summary>Values of the driver's CUresult.</summary>
     private const int OutOfMemory = 2, StubLibrary = 34, NoDevice = 100, UnsupportedPtx = 222;
 
-    // These pass: another process holds the card, or a daemon that the driver needs is starting, recovering or full.
+    // These are temporary: another process holds the card, or a daemon that the driver needs is not ready or is full.
     private const int DeviceUnavailable = 46, SystemNotReady = 802;
     private const int MpsConnectionFailed = 805, MpsNotReady = 807, MpsClientsFull = 808, MpsConnectionsFull = 809;
 
-    private static readonly Lazy<nint> Handle = new(() =>
-    {
-        NativeLibrary.SetDllImportResolver(
-            typeof(Driver).Assembly, (name, _, _) => name == Library ? Handle!.Value : 0);
-        bool found = OperatingSystem.IsWindows()
-            ? NativeLibrary.TryLoad(
-                "nvcuda.dll", typeof(Driver).Assembly, DllImportSearchPath.System32, out nint handle)
-            : NativeLibrary.TryLoad("libcuda.so.1", out handle);
-        return found ? handle : 0;
-    });
+    /// <summary>Zero if no driver is installed.</summary>
+    private static readonly Lazy<nint> Handle = new(Load);
 
     public static void Start()
     {
@@ -46,17 +42,19 @@ internal static unsafe partial class Driver
 
     public static GpuException Failure(int status, string action, string description)
     {
-        string cause = $"{description} (CUDA error {status})", failed = $"The GPU could not {action}: {cause}.";
+        string cause = $"{description} (CUDA error {status})";
+        string failed = $"The GPU could not {action}: {cause}.";
+        bool isBusy = status
+            is DeviceUnavailable or SystemNotReady
+            or MpsConnectionFailed or MpsNotReady or MpsClientsFull or MpsConnectionsFull;
         return status switch
         {
             StubLibrary =>
                 new(GpuProblem.NoDriver, "No NVIDIA driver is installed, only the CUDA toolkit's stub of one."),
             NoDevice => new(GpuProblem.NoDevice, "The NVIDIA driver finds no card."),
             UnsupportedPtx => new(GpuProblem.TooOld, $"The NVIDIA driver is too old: {cause}."),
-            OutOfMemory => new(GpuProblem.OutOfMemory, failed) { MayPass = true },
-            DeviceUnavailable or SystemNotReady or MpsConnectionFailed or MpsNotReady or MpsClientsFull
-                or MpsConnectionsFull => new(GpuProblem.DeviceError, failed) { MayPass = true },
-            _ => new(GpuProblem.DeviceError, failed),
+            OutOfMemory => new(GpuProblem.OutOfMemory, failed) { IsTemporary = true },
+            _ => new(GpuProblem.DeviceError, failed) { IsTemporary = isBusy },
         };
     }
 
@@ -144,6 +142,16 @@ internal static unsafe partial class Driver
     [LibraryImport(Library)]
     public static partial int cuLaunchKernel(nint function, int gridX, int gridY, int gridZ, int groupX, int groupY,
         int groupZ, int sharedBytes, nint stream, void** arguments, void** extra);
+
+    private static nint Load()
+    {
+        Assembly assembly = typeof(Driver).Assembly;
+        NativeLibrary.SetDllImportResolver(assembly, (name, _, _) => name == Library ? Handle.Value : 0);
+        bool found = OperatingSystem.IsWindows()
+            ? NativeLibrary.TryLoad("nvcuda.dll", assembly, DllImportSearchPath.System32, out nint handle)
+            : NativeLibrary.TryLoad("libcuda.so.1", out handle);
+        return found ? handle : 0;
+    }
 
     [LibraryImport(Library)]
     private static partial int cuInit(uint flags);
