@@ -1,8 +1,11 @@
 """Adds up the xUnit reports in a folder. Fails if no test passed, one failed, or one that could have run was skipped.
 
     tally.py FOLDER [PATTERN...]    each pattern matches one more reason for which a test may skip
+
+FAILED_STEP names a step that failed. It counts as one failure, unless a failed test already stands for it.
 """
 
+import os
 import re
 import sys
 from collections import Counter
@@ -37,5 +40,8 @@ for test in [test for test in tests if test.get("result") == "Fail"][:10]:
     for part in ("message", "stack-trace"):
         print(test.findtext(f"failure/{part}", "")[:500])
 counts = Counter(test.get("result") for test in tests)
+if "FAILED_STEP" in os.environ and not counts["Fail"]:
+    print(f"Failed: the step '{os.environ['FAILED_STEP']}'")
+    counts["Fail"] = 1
 print(f"{counts['Pass']} passed, {counts['Fail']} failed, {counts['Skip']} skipped")
 sys.exit(1 if stray or counts["Fail"] or not counts["Pass"] else 0)

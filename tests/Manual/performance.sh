@@ -1,0 +1,1 @@
+skip '' "it measures speed, which takes minutes, and often a GPU. The benchmarks have a step of their own."
