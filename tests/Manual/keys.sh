@@ -6,7 +6,7 @@ modulus() { openssl rsa -noout -modulus -in "$@"; }
 echo 'a passphrase' >pass
 run 'gpursa keygen'
 openssl rsa -noout -check -in key.pem
-modulus keys/device-1.pem >/dev/null
+modulus device-1.pem >/dev/null
 
 fixtures=$root/tests/GpuRsa.Tests/Fixtures
 cp "$fixtures/Keys/foreign/private.pfx-open" server.pfx
