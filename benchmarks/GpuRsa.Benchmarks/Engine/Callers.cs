@@ -10,35 +10,32 @@ internal sealed class Callers(Func<int, Task<byte[]>> request, byte[][] answers)
     /// <summary>Whether a request blocks its caller, which then needs a thread of its own.</summary>
     public bool Block { get; init; }
 
-    /// <summary>Counts only the requests that end within the measured time, which follows a warm-up under the same load.</summary>
-    public string Measure(int callers, TimeSpan warmUp, TimeSpan measured)
+    /// <summary>Counts the requests that end within the seconds that follow a warm-up under the same load.</summary>
+    public string Measure(int callers, double warmUp, double seconds)
     {
         request(0).GetAwaiter().GetResult(); // A GPU compiles its kernels at the first call.
-        Stopwatch clock = Stopwatch.StartNew();
-        TaskFactory starter = new(Block ? TaskCreationOptions.LongRunning : TaskCreationOptions.None, TaskContinuationOptions.None);
-        Task<List<float>> Start(int _) => starter.StartNew(() => Call(clock, warmUp, warmUp + measured)).Unwrap();
-        Task<List<float>>[] tasks = [.. Enumerable.Range(0, callers).Select(Start)];
-        float[] waits = [.. Task.WhenAll(tasks).GetAwaiter().GetResult().SelectMany(list => list)];
-        if (waits.Length == 0)
+        TaskCreationOptions options = Block ? TaskCreationOptions.LongRunning : TaskCreationOptions.None;
+        TaskFactory starter = new(options, TaskContinuationOptions.None);
+        long start = Stopwatch.GetTimestamp();
+        Task<List<float>> Start(int _) => starter.StartNew(() => CallAsync(start, warmUp, seconds)).Unwrap();
+
+        Waits waits = new(Task.WhenAll(Enumerable.Range(0, callers).Select(Start)).GetAwaiter().GetResult());
+        if (waits.Count == 0)
             return "no request ended in time: use fewer callers or more seconds";
-        Array.Sort(waits);
-        float Percentile(double share) => waits[(int)(share * (waits.Length - 1))];
-        return $"{waits.Length / measured.TotalSeconds,10:N0} a second; p50 {Percentile(0.5):F2} ms, p99 {Percentile(0.99):F2} ms, slowest {waits[^1]:F2} ms";
+        return $"{waits.Count / seconds,10:N0} a second; p50 {waits.Percentile(0.5):F2} ms, "
+            + $"p99 {waits.Percentile(0.99):F2} ms, slowest {waits.Percentile(1):F2} ms";
     }
 
-    private async Task<List<float>> Call(Stopwatch clock, TimeSpan start, TimeSpan end)
+    private Task<List<float>> CallAsync(long start, double warmUp, double seconds)
     {
-        List<float> waits = [];
-        for (TimeSpan sent = clock.Elapsed; sent < end;)
+        int index = 0;
+        ValueTask<byte[]> Send()
         {
-            int index = Random.Shared.Next(answers.Length);
-            byte[] answer = await request(index);
-            Correctness.Check(answer.AsSpan().SequenceEqual(answers[index]));
-            TimeSpan now = clock.Elapsed;
-            if (now >= start && now < end)
-                waits.Add((float)(now - sent).TotalMilliseconds);
-            sent = now;
+            index = Random.Shared.Next(answers.Length);
+            return new(request(index));
         }
-        return waits;
+        void Check(byte[] answer, bool _) => Correctness.Check(answer.AsSpan().SequenceEqual(answers[index]));
+
+        return Waits.CollectAsync(start, warmUp, seconds, Send, Check);
     }
 }

@@ -1,77 +1,97 @@
 using System.CommandLine;
-using System.Diagnostics;
 using GpuRsa.Benchmarks.Suites.Measuring;
+using GpuRsa.Cli.Speed;
 
 namespace GpuRsa.Benchmarks.Engine;
 
 /// <summary>The hybrid beside the two engines that it chooses between, by the size of the batch.</summary>
-internal static class HybridCommand
+internal sealed class HybridCommand(RsaEngine cpu, RsaEngine gpu, RsaEngine hybrid)
 {
-    private const int Bits = 2048, Turns = 5, MinCalls = 2;
-    private const double Allowed = 1.15, TurnSeconds = 0.04;
+    private const string Private = "private", Public = "public";
+    private const int Bits = 2048;
+    private const int Turns = 5;
+    private const double TurnSeconds = 0.04;
+
+    /// <summary>A row is marked if the hybrid takes more than this many times as long as the better engine.</summary>
+    private const double Allowed = 1.15;
 
     /// <summary>Once the CPU is this many times slower, it is not timed on larger batches.</summary>
     private const double Hopeless = 6;
 
     public static Command Create()
     {
-        Command command = new("hybrid", "Times the hybrid beside the multicore and GPU engines, on batches of 1 to 1,000,000 raw RSA-2048 operations.");
-        command.SetAction(_ =>
+        Option<string> only = new("--only") { Description = "Times only this operation." };
+        only.AcceptOnlyFromAmong(Private, Public);
+        Option<int[]> batches = new("--batches")
         {
-            using RsaEngine cpu = BackendChoice.Create(BackendChoice.Multicore), gpu = BackendChoice.Create(BackendChoice.Gpu), hybrid = BackendChoice.Create(BackendChoice.Hybrid);
+            Description = "The sizes to time.",
+            DefaultValueFactory = _ => [1, 4, 16, 64, 256, 1024, 4096, 16_384, 65_536, 262_144, 1_000_000],
+            AllowMultipleArgumentsPerToken = true,
+        };
+        const string Purpose = "Times the hybrid beside the multicore and GPU engines, on raw RSA-2048 operations.";
+        Command command = new("hybrid", Purpose) { only, batches };
+        command.SetAction(parsed =>
+        {
+            using RsaEngine cpu = BackendChoice.Create(BackendChoice.Multicore);
+            using RsaEngine gpu = BackendChoice.Create(BackendChoice.Gpu);
+            using RsaEngine hybrid = BackendChoice.Create(BackendChoice.Hybrid);
             Console.WriteLine($"{cpu.Description}; {gpu.Description}. Median milliseconds, once warm.");
-            Run(cpu, gpu, hybrid, decrypt: true);
-            Run(cpu, gpu, hybrid, decrypt: false);
+            string[] operations = parsed.GetValue(only) is { } one ? [one] : [Private, Public];
+            foreach (string operation in operations)
+                new HybridCommand(cpu, gpu, hybrid).PrintTable(operation, parsed.GetRequiredValue(batches));
         });
         return command;
     }
 
-    private static void Run(RsaEngine cpu, RsaEngine gpu, RsaEngine hybrid, bool decrypt)
+    /// <summary>The rivals take turns, so that all meet the same noise.</summary>
+    private static double[] Medians(CheckedCall[] rivals)
     {
-        Console.WriteLine($"{(decrypt ? "private" : "public"),-8}{"batch",10}{"multicore",11}{"GPU",10}{"hybrid",10}{"over best",11}");
-        Warm(new RawRsa(Bits, Bits - 8, 50_000).On(hybrid, decrypt), seconds: 2); // Enough work to repay starting the GPU.
-        bool cpuInRace = true;
-        foreach (int count in (int[])[1, 4, 16, 64, 256, 1024, 4096, 16_384, 65_536, 262_144, 1_000_000])
+        // Each rival's first turn only warms up, and so does the first call of every turn.
+        Array.ForEach(rivals, rival => TakeTurn(rival));
+        List<double>[] times = Array.ConvertAll(rivals, _ => new List<double>());
+        for (int turn = 0; turn < Turns; turn++)
         {
-            RawRsa batch = new(Bits, Bits - 8, count);
-            Workload[] rivals = [batch.On(hybrid, decrypt), batch.On(gpu, decrypt), .. cpuInRace ? (Workload[])[batch.On(cpu, decrypt)] : []];
-            Time(rivals[1]); // Compiles what the hybrid too may want.
-            double[] times = Medians(rivals);
-            double ratio = times[0] / times[1..].Min();
-            Console.WriteLine($"{count,18:N0}{(cpuInRace ? $"{times[2] * 1000:F3}" : ""),11}{times[1] * 1000,10:F3}{times[0] * 1000,10:F3}{ratio,11:F2}{(ratio > Allowed ? "  short" : "")}");
-            cpuInRace = cpuInRace && times[2] < Hopeless * times[1];
+            foreach ((CheckedCall rival, List<double> kept) in rivals.Zip(times))
+                kept.AddRange(TakeTurn(rival).Skip(1));
         }
+        return Array.ConvertAll(times, Stopclock.Median);
     }
 
-    private static void Warm(Workload workload, double seconds)
-    {
-        for (double spent = 0; spent < seconds;)
-            spent += Time(workload);
-    }
+    private static List<double> TakeTurn(CheckedCall rival) =>
+        Stopclock.Collect(TurnSeconds, fewest: 2, () => Time(rival));
 
-    // The rivals take turns, so that all meet the same noise. The first turn, and the first call of each, only warm up.
-    private static double[] Medians(Workload[] rivals)
+    private static double Time(CheckedCall call)
     {
-        List<double>[] times = [.. rivals.Select(_ => new List<double>())];
-        for (int turn = 0; turn <= Turns; turn++)
-        {
-            foreach ((Workload rival, List<double> kept) in rivals.Zip(times))
-            {
-                List<double> calls = [];
-                for (double spent = 0; calls.Count < MinCalls || spent < TurnSeconds; spent += calls[^1])
-                    calls.Add(Time(rival));
-                kept.AddRange(turn > 0 ? calls[1..] : []);
-            }
-        }
-        return [.. times.Select(kept => kept.Order().ElementAt(kept.Count / 2))];
-    }
-
-    private static double Time(Workload workload)
-    {
-        long start = Stopwatch.GetTimestamp();
-        workload.Run();
-        double seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
-        Correctness.Check(workload.IsRight());
+        double seconds = Stopclock.Time(call.Run);
+        Correctness.Check(call.IsRight());
         return seconds;
+    }
+
+    private void PrintTable(string operation, int[] counts)
+    {
+        Console.WriteLine($"{operation,-8}{"batch",10}{"multicore",11}{"GPU",10}{"hybrid",10}{"over best",11}");
+        bool decrypt = operation == Private;
+
+        // The hybrid starts its card only after enough work to repay that.
+        CheckedCall warmUp = new RawRsa(Bits, count: 50_000).On(hybrid, decrypt);
+        for (double worked = 0; worked < 2;)
+            worked += Time(warmUp);
+
+        bool timesCpu = true;
+        foreach (int count in counts.Order())
+        {
+            RawRsa batch = new(Bits, count);
+            RsaEngine[] engines = timesCpu ? [hybrid, gpu, cpu] : [hybrid, gpu];
+            CheckedCall[] rivals = Array.ConvertAll(engines, engine => batch.On(engine, decrypt));
+            Time(rivals[1]); // The GPU's engine compiles what the hybrid too may want.
+
+            double[] milliseconds = Array.ConvertAll(Medians(rivals), seconds => seconds * 1000);
+            double onHybrid = milliseconds[0], onGpu = milliseconds[1];
+            double? onCpu = timesCpu ? milliseconds[2] : null;
+            double ratio = onHybrid / Math.Min(onGpu, onCpu ?? onGpu);
+            string mark = ratio > Allowed ? "  short" : "";
+            Console.WriteLine($"{count,18:N0}{onCpu,11:F3}{onGpu,10:F3}{onHybrid,10:F3}{ratio,11:F2}{mark}");
+            timesCpu = onCpu < Hopeless * onGpu;
+        }
     }
 }

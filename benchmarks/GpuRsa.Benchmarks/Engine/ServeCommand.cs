@@ -28,7 +28,11 @@ internal static class ServeCommand
             DefaultValueFactory = _ => ["sign", "decrypt"],
             AllowMultipleArgumentsPerToken = true,
         }.AcceptOnlyFromAmong("sign", "decrypt", "rsa-sign", "rsa-verify");
-        Option<double> seconds = new("--seconds") { Description = "The measured time of each run, after a warm-up as long.", DefaultValueFactory = _ => 3 };
+        Option<double> seconds = new("--seconds")
+        {
+            Description = "The measured time of each run, after a warm-up as long.",
+            DefaultValueFactory = _ => 3,
+        };
         Command command = new("serve", "Times single requests under many callers and keys.")
         {
             BackendChoice.Option, callers, keys, calls, seconds,
@@ -38,7 +42,7 @@ internal static class ServeCommand
             using RsaEngine engine = BackendChoice.Create(parsed);
             string collector = GCSettings.IsServerGC ? "server" : "workstation";
             Console.WriteLine($"RSA-2048 on {engine.Description}; {collector} GC. Each answer is checked.");
-            TimeSpan time = TimeSpan.FromSeconds(parsed.GetValue(seconds));
+            double time = parsed.GetValue(seconds);
             foreach (int keyCount in parsed.GetRequiredValue(keys))
             {
                 using Samples samples = new(2048, keyCount, default);
@@ -46,7 +50,10 @@ internal static class ServeCommand
                 {
                     Callers load = Load(engine, samples, call);
                     foreach (int count in parsed.GetRequiredValue(callers))
-                        Console.WriteLine($"{keyCount,7:N0} keys, {count,6:N0} in flight, {call,-10}{load.Measure(count, time, time)}");
+                    {
+                        string figures = load.Measure(count, warmUp: time, seconds: time);
+                        Console.WriteLine($"{keyCount,7:N0} keys, {count,6:N0} in flight, {call,-10}{figures}");
+                    }
                 }
             }
         });
@@ -68,7 +75,8 @@ internal static class ServeCommand
 
         RSA[] rsas = [.. messages.Select((_, i) => engine.AsRSA(samples.KeyOf(i)))];
         byte[] Sign(int i) => rsas[i].SignData(messages[i], Samples.Hash, pkcs1);
-        byte[] Verify(int i) => rsas[i].VerifyData(messages[i], signatures[i], Samples.Hash, pkcs1) ? signatures[i] : [];
+        bool IsValid(int i) => rsas[i].VerifyData(messages[i], signatures[i], Samples.Hash, pkcs1);
+        byte[] Verify(int i) => IsValid(i) ? signatures[i] : [];
         return new(i => Task.FromResult(call == "rsa-sign" ? Sign(i) : Verify(i)), signatures) { Block = true };
     }
 }

@@ -1,16 +1,18 @@
-using System.Diagnostics;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Speed;
 
 namespace GpuRsa.Benchmarks.Engine;
 
 /// <summary>
-/// Batches of random sizes under keys of three lengths, single requests, keys that come and go, and cancelled calls, all at once.
-/// Every result is compared with the platform's.
+/// Batches of random sizes under keys of three lengths, single requests, keys that come and go, and cancelled calls,
+/// all at once. Every result is compared with the platform's.
 /// </summary>
 internal sealed class SoakLoad(RsaEngine engine, int largestBatch) : IDisposable
 {
     private const int BatchThreads = 3;
     private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
+    private static readonly RSASignaturePadding Pkcs1 = RSASignaturePadding.Pkcs1;
+    private static readonly RSAEncryptionPadding Oaep = RSAEncryptionPadding.OaepSHA256;
 
     private readonly KnownAnswers[] _keys = [new(2048), new(3072), new(4096)];
     private long _private, _public, _cancelled;
@@ -20,61 +22,77 @@ internal sealed class SoakLoad(RsaEngine engine, int largestBatch) : IDisposable
     public long CancelledCalls => _cancelled;
 
     /// <exception cref="CryptographicException">A result was wrong.</exception>
-    public void Run(TimeSpan time)
+    public void Run(double seconds)
     {
-        Stopwatch clock = Stopwatch.StartNew();
-        Task Repeat(Action step) => Task.Factory.StartNew(
-            () =>
-            {
-                while (clock.Elapsed < time)
-                    step();
-            },
-            CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default);
-        Task.WhenAll([Repeat(SingleRequests), .. Enumerable.Range(0, BatchThreads).Select(_ => Repeat(Batches))]).GetAwaiter().GetResult();
+        TaskFactory onOwnThread = new(TaskCreationOptions.LongRunning, TaskContinuationOptions.None);
+        Task Start(Action step) => onOwnThread.StartNew(() => Stopclock.Repeat(seconds, fewest: 1, step));
+
+        Action[] steps = [SingleRequests, .. Enumerable.Repeat(RandomBatch, BatchThreads)];
+        Task.WhenAll(steps.Select(Start)).GetAwaiter().GetResult();
     }
 
     public void Dispose() => Array.ForEach(_keys, key => key.Dispose());
 
+    private static bool OneIn(int chances) => Random.Shared.Next(chances) == 0;
+
     private void SingleRequests()
     {
         KnownAnswers known = _keys[0];
+        Task<byte[]> Send(int i) => i % 2 == 0 ? known.SignAsync(engine, i) : known.DecryptAsync(engine, i);
+        byte[] Expected(int i) => i % 2 == 0 ? known.Signatures[i] : known.Messages[i];
+
         int count = Random.Shared.Next(1, KnownAnswers.Count);
-        byte[][] answers = Task.WhenAll(Enumerable.Range(0, count).Select(i => i % 2 == 0 ? known.SignAsync(engine, i) : known.DecryptAsync(engine, i)))
-            .GetAwaiter().GetResult();
-        Correctness.Check(Enumerable.Range(0, count).All(i => answers[i].SequenceEqual((i % 2 == 0 ? known.Signatures : known.Messages)[i])));
+        byte[][] answers = Task.WhenAll(Enumerable.Range(0, count).Select(Send)).GetAwaiter().GetResult();
+        Correctness.Check(Enumerable.Range(0, count).All(i => answers[i].SequenceEqual(Expected(i))));
         Interlocked.Add(ref _private, count);
     }
 
-    private void Batches()
+    private void RandomBatch()
     {
-        Random random = Random.Shared;
-        int size = Math.Max(random.Next(-5, _keys.Length), 0), count = 1 + (random.Next(largestBatch) >> (2 * size)), start = random.Next(KnownAnswers.Count);
-        KnownAnswers known = _keys[size];
-        using RsaPrivateKey? passing = random.Next(4) == 0 ? RsaPrivateKey.FromParameters(known.Key.ToParameters()) : null;
-        RsaPrivateKey key = passing ?? known.Key;
-        using CancellationTokenSource cancellation = new(random.Next(10) == 0 ? random.Next(100) : Timeout.Infinite);
-
-        RsaBatch Batch(byte[][] items) => RsaBatch.From(Enumerable.Range(start, count).Select(i => items[i % items.Length]));
-        void Compare(RsaBatch results, byte[][] items) =>
-            Correctness.Check(Enumerable.Range(0, count).All(i => results.Succeeded(i) && results[i].SequenceEqual(items[(start + i) % items.Length])));
+        // Three batches in four have the shortest key. A longer key's batches are smaller, since each item costs more.
+        (KnownAnswers known, int divisor) = Random.Shared.Next(8) switch
+        {
+            0 => (_keys[2], 16),
+            1 => (_keys[1], 4),
+            _ => (_keys[0], 1),
+        };
+        int count = 1 + Random.Shared.Next(largestBatch) / divisor;
+        using RsaPrivateKey? shortLived = OneIn(4) ? RsaPrivateKey.FromParameters(known.Key.ToParameters()) : null;
+        int millisecondsToCancel = OneIn(10) ? Random.Shared.Next(100) : Timeout.Infinite;
+        using CancellationTokenSource cancellation = new(millisecondsToCancel);
         try
         {
-            using RsaBatch messages = Batch(known.Messages);
-            using RsaBatch signatures = engine.SignData(key, messages, Sha256, RSASignaturePadding.Pkcs1, cancellation.Token);
-            Compare(signatures, known.Signatures);
-            Interlocked.Add(ref _private, count);
-
-            Correctness.Check(!engine.VerifyData(key.PublicKey, messages, signatures, Sha256, RSASignaturePadding.Pkcs1, cancellation.Token).Contains(false));
-            using RsaBatch ciphertexts = engine.Encrypt(key.PublicKey, messages, RSAEncryptionPadding.OaepSHA256, cancellation.Token);
-            Interlocked.Add(ref _public, 2 * count);
-
-            using RsaBatch plaintexts = engine.Decrypt(key, ciphertexts, RSAEncryptionPadding.OaepSHA256, cancellation.Token);
-            Compare(plaintexts, known.Messages);
-            Interlocked.Add(ref _private, count);
+            EveryOperation(known, shortLived ?? known.Key, count, cancellation.Token);
         }
         catch (OperationCanceledException) when (cancellation.IsCancellationRequested)
         {
             Interlocked.Increment(ref _cancelled);
         }
+    }
+
+    private void EveryOperation(KnownAnswers known, RsaPrivateKey key, int count, CancellationToken cancellation)
+    {
+        // The items go round the known answers, from a random one.
+        int first = Random.Shared.Next(KnownAnswers.Count);
+        byte[] Pick(byte[][] answers, int item) => answers[(first + item) % answers.Length];
+        void Compare(RsaBatch results, byte[][] answers)
+        {
+            for (int item = 0; item < count; item++)
+                Correctness.Check(results.Succeeded(item) && results[item].SequenceEqual(Pick(answers, item)));
+        }
+
+        using RsaBatch messages = RsaBatch.From(Enumerable.Range(0, count).Select(item => Pick(known.Messages, item)));
+        using RsaBatch signatures = engine.SignData(key, messages, Sha256, Pkcs1, cancellation);
+        Compare(signatures, known.Signatures);
+        Interlocked.Add(ref _private, count);
+
+        bool[] valid = engine.VerifyData(key.PublicKey, messages, signatures, Sha256, Pkcs1, cancellation);
+        Correctness.Check(!valid.Contains(false));
+        using RsaBatch ciphertexts = engine.Encrypt(key.PublicKey, messages, Oaep, cancellation);
+        Interlocked.Add(ref _public, 2 * count);
+
+        using RsaBatch plaintexts = engine.Decrypt(key, ciphertexts, Oaep, cancellation);
+        Compare(plaintexts, known.Messages);
+        Interlocked.Add(ref _private, count);
     }
 }

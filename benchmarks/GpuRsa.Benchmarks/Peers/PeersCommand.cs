@@ -1,6 +1,7 @@
 using System.CommandLine;
 using System.Numerics;
 using System.Security.Cryptography;
+using GpuRsa.Cli.Speed;
 
 namespace GpuRsa.Benchmarks.Peers;
 
@@ -45,7 +46,7 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
     private void Run()
     {
         Console.WriteLine($"{engine.Description}; batches of {batch:N0}; OAEP and PSS with SHA-256.");
-        Console.WriteLine($"The platform is {PlatformRsa.Name}.");
+        Console.WriteLine($"The platform is {PlatformLibrary.Name}.");
         Race.PrintHeading();
         foreach (int bits in (int[])[2048, 3072, 4096])
         {

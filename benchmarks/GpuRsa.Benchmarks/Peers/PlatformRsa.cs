@@ -13,10 +13,6 @@ internal sealed class PlatformRsa(RsaPrivateKey key, int threads) : IDisposable
     /// <summary>Does one item, and says whether it came out right.</summary>
     public delegate bool Work(RSA rsa, int item, Span<byte> output);
 
-    public static string Name => OperatingSystem.IsLinux() && SafeEvpPKeyHandle.OpenSslVersion is var version
-        ? $"OpenSSL {version >> 28}.{version >> 20 & 0xff}.{version >> 4 & 0xff}"
-        : "the operating system's RSA";
-
     public Rival Doing(int items, Work work) => new(items, () =>
     {
         int next = 0, parts = Math.Min(threads, items);

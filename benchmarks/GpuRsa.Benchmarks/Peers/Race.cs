@@ -1,4 +1,4 @@
-using System.Diagnostics;
+using GpuRsa.Cli.Speed;
 
 namespace GpuRsa.Benchmarks.Peers;
 
@@ -18,7 +18,7 @@ internal sealed class Race(string[] only, double seconds)
     /// For work that is the same each time: each rival's middle turn counts, which keeps other programs' bursts out.
     /// </summary>
     public void Median(string name, Rival ours, Rival peer) =>
-        Run(name, ours, peer, seconds, turns => turns.Order().ElementAt(turns.Count / 2));
+        Run(name, ours, peer, seconds, Stopclock.Median);
 
     /// <summary>For work that depends on luck: every turn counts, and there are more of them.</summary>
     public void Mean(string name, Rival ours, Rival peer) =>
@@ -27,22 +27,15 @@ internal sealed class Race(string[] only, double seconds)
     private static (List<double> Ours, List<double> Peers) TakeTurns(
         Rival ours, Rival peer, double duration, int leastTurns)
     {
-        List<double> ourTurns = [], peerTurns = [];
-        Stopwatch clock = Stopwatch.StartNew();
-        while (ourTurns.Count < leastTurns || clock.Elapsed.TotalSeconds < duration)
-        {
-            ourTurns.Add(Time(ours));
-            peerTurns.Add(Time(peer));
-        }
-        return (ourTurns, peerTurns);
+        List<(double Ours, double Peers)> turns =
+            Stopclock.Collect(duration, leastTurns, () => (Time(ours), Time(peer)));
+        return (turns.ConvertAll(turn => turn.Ours), turns.ConvertAll(turn => turn.Peers));
     }
 
     private static double Time(Rival rival)
     {
         rival.Prepare?.Invoke();
-        long start = Stopwatch.GetTimestamp();
-        rival.Run();
-        return (Stopwatch.GetTimestamp() - start) / (double)Stopwatch.Frequency;
+        return Stopclock.Time(rival.Run);
     }
 
     private void Run(string name, Rival ours, Rival peer, double duration, Func<List<double>, double> typical)

@@ -11,8 +11,18 @@ internal static class SpeedCommand
 {
     private const int MinBits = 768, MaxBits = 16384, MaxKeys = 1_000_000;
 
-    private static readonly Option<int[]> Bits = new("--bits") { HelpName = "N", Description = "The size of the key or modulus. May be repeated.", DefaultValueFactory = _ => [2048] };
-    private static readonly Option<int?> Batch = new("--batch") { HelpName = "N", Description = "Items in each call. By default, enough to keep the back end busy." };
+    private static readonly Option<int[]> Bits = new("--bits")
+    {
+        HelpName = "N",
+        Description = "The size of the key or modulus. May be repeated.",
+        DefaultValueFactory = _ => [2048],
+    };
+
+    private static readonly Option<int?> Batch = new("--batch")
+    {
+        HelpName = "N",
+        Description = "Items in each call. By default, enough to keep the back end busy.",
+    };
 
     private static readonly Option<int[]> Keys = new("--keys")
     {
@@ -33,7 +43,9 @@ internal static class SpeedCommand
 
     public static Command Create()
     {
-        var command = new CliCommand("speed", "Measure operations a second on each back end and on the platform's RSA, checking the results.",
+        var command = new CliCommand(
+            "speed",
+            "Measure operations a second on each back end and on the platform's RSA, checking the results.",
             "gpursa speed",
             "gpursa speed --bits 4096 --operation sign --batch 1000 --json",
             "gpursa speed --keys 1 --keys 1000 --operation sign-async --batch 256")
@@ -46,25 +58,22 @@ internal static class SpeedCommand
 
     private static void Run(ParseResult parsed)
     {
-        (int[] sizes, int? batch, bool json) = (parsed.GetRequiredValue(Bits), parsed.GetValue(Batch), parsed.GetValue(SharedOptions.Json));
+        int[] sizes = parsed.GetRequiredValue(Bits);
+        int? batch = parsed.GetValue(Batch);
         foreach (int bits in sizes)
-        {
-            if (bits is < MinBits or > MaxBits)
-                throw CliException.Usage($"cannot time {bits} bits", $"give --bits from {MinBits} to {MaxBits}");
-            if (batch < 1 || batch > Stopclock.MaxBatch(bits))
-                throw CliException.Usage($"cannot time a batch of {batch} at {bits} bits", $"give --batch from 1 to {Stopclock.MaxBatch(bits)}");
-        }
-
+            ThrowIfOutOfRange(bits, batch);
         int[] keyCounts = parsed.GetValue(Keys) is [_, ..] counts ? counts : [1];
         string[] operations = ChooseOperations(parsed.GetValue(Operation) ?? [], keyCounts);
 
         RsaEngineOptions options = new() { AllowWeakKeys = true }; // Its keys protect nothing.
-        (string Name, RsaEngine Engine)[] engines = parsed.GetValue(Backend) is { } only ? [(only, EngineChoice.Create(only, options))] : [.. EngineChoice.CreateEach(options)];
+        (string Name, RsaEngine Engine)[] engines = parsed.GetValue(Backend) is { } only
+            ? [(only, EngineChoice.Create(only, options))]
+            : [.. EngineChoice.CreateEach(options)];
         try
         {
-            IEnumerable<Row> rows = sizes.SelectMany(bits =>
+            IEnumerable<Measurement> rows = sizes.SelectMany(bits =>
                 keyCounts.SelectMany(keys => Measure(engines, bits, keys, operations, batch)));
-            if (json)
+            if (parsed.GetValue(SharedOptions.Json))
                 Console.Out.WriteLine(ToJson(rows));
             else
                 Print(rows, engines, showsKeys: keyCounts is not [1]);
@@ -72,6 +81,18 @@ internal static class SpeedCommand
         finally
         {
             Array.ForEach(engines, each => each.Engine.Dispose());
+        }
+    }
+
+    private static void ThrowIfOutOfRange(int bits, int? batch)
+    {
+        if (bits is < MinBits or > MaxBits)
+            throw CliException.Usage($"cannot time {bits} bits", $"give --bits from {MinBits} to {MaxBits}");
+        int maxBatch = TrialTimer.MaxBatch(bits);
+        if (batch < 1 || batch > maxBatch)
+        {
+            throw CliException.Usage(
+                $"cannot time a batch of {batch} at {bits} bits", $"give --batch from 1 to {maxBatch}");
         }
     }
 
@@ -86,28 +107,28 @@ internal static class SpeedCommand
         return named.Length > 0 ? named : [.. Trials.DefaultNames.Except(unfit)];
     }
 
-    private static IEnumerable<Row> Measure(
+    private static IEnumerable<Measurement> Measure(
         (string Name, RsaEngine Engine)[] engines, int bits, int keys, string[] operations, int? batch)
     {
         using Trials trials = new(bits, keys);
         foreach (string operation in operations)
         {
             Trial trial = trials.Create(operation);
-            double platform = Stopclock.PlatformRate(trial);
+            double platform = TrialTimer.PlatformRate(trial);
             foreach ((string name, RsaEngine engine) in engines)
             {
-                (int count, double seconds) = Stopclock.Time(trial, engine, batch, Stopclock.MaxBatch(bits));
+                (int count, double seconds) = TrialTimer.Time(trial, engine, batch, TrialTimer.MaxBatch(bits));
                 yield return new(operation, bits, keys, name, engine.Description, count, seconds, platform);
             }
         }
     }
 
-    private static void Print(IEnumerable<Row> rows, (string Name, RsaEngine Engine)[] engines, bool showsKeys)
+    private static void Print(IEnumerable<Measurement> rows, (string Name, RsaEngine Engine)[] engines, bool showsKeys)
     {
         string KeysColumn(object keys) => showsKeys ? $" {keys,9:N0}" : "";
         Messages.Print($"{"operation",-10} {"bits",5}{KeysColumn("keys")} {"back end",-10} " +
             $"{"batch",9} {"ms",8} {"a second",11} {"platform",10} {"ratio",8}");
-        foreach (Row row in rows)
+        foreach (Measurement row in rows)
         {
             Messages.Print($"{row.Operation,-10} {row.Bits,5}{KeysColumn(row.Keys)} {row.Backend,-10} " +
                 $"{row.Batch,9:N0} {row.Seconds * 1000,8:0.00} {row.Rate,11:N0} " +
@@ -115,12 +136,13 @@ internal static class SpeedCommand
         }
         Messages.Print("");
         Array.ForEach(engines, each => Messages.Print($"{each.Name}: {each.Engine.Description}"));
-        Messages.Print($"platform: {Trials.PlatformName} on {Messages.Count(Environment.ProcessorCount, "thread")}, and BigInteger for modpow");
+        string threads = Messages.Count(Environment.ProcessorCount, "thread");
+        Messages.Print($"platform: {PlatformLibrary.Name} on {threads}, and BigInteger for modpow");
     }
 
-    private static string ToJson(IEnumerable<Row> rows) => new JsonObject
+    private static string ToJson(IEnumerable<Measurement> rows) => new JsonObject
     {
-        ["platform"] = Trials.PlatformName,
+        ["platform"] = PlatformLibrary.Name,
         ["platformThreads"] = Environment.ProcessorCount,
         ["results"] = new JsonArray([.. rows.Select(row => new JsonObject
         {
@@ -136,7 +158,7 @@ internal static class SpeedCommand
         })]),
     }.ToJsonString(new() { WriteIndented = true });
 
-    private sealed record Row(
+    private sealed record Measurement(
         string Operation, int Bits, int Keys, string Backend, string Device, int Batch, double Seconds, double Platform)
     {
         public double Rate => Batch / Seconds;

@@ -47,6 +47,8 @@ internal sealed class Samples : IDisposable
         return all;
     }
 
+    public static RsaPublicKey[] PublicHalves(RsaPrivateKey[] keys) => Array.ConvertAll(keys, key => key.PublicKey);
+
     public RsaPrivateKey KeyOf(int sample) => _keys[sample % _keys.Length];
 
     /// <summary>Chooses a sample for each item: all different if there are enough, and otherwise at random.</summary>
@@ -64,8 +66,7 @@ internal sealed class Samples : IDisposable
         (rsa, message, signature) => rsa.VerifyData(message, signature, Hash, padding));
 
     private byte[][] Encrypt() => Answer(
-        (engine, keys, messages) => engine.Encrypt([.. keys.Select(key => key.PublicKey)], messages, Oaep,
-        _cancellation),
+        (engine, keys, messages) => engine.Encrypt(PublicHalves(keys), messages, Oaep, _cancellation),
         (rsa, message, ciphertext) => rsa.Decrypt(ciphertext, Oaep).AsSpan().SequenceEqual(message));
 
     private byte[][] Answer(
@@ -75,7 +76,8 @@ internal sealed class Samples : IDisposable
         using RsaBatch messages = RsaBatch.From(Messages);
         using RsaBatch results = compute(engine, [.. Messages.Select((_, i) => KeyOf(i))], messages);
         byte[][] answers = [.. Messages.Select((_, i) => results[i].ToArray())];
-        for (int i = 0; i < answers.Length; i += answers.Length / CheckedByPlatform + 1)
+        int stride = answers.Length / CheckedByPlatform + 1;
+        for (int i = 0; i < answers.Length; i += stride)
         {
             using RSA rsa = KeyOf(i).ToRSA();
             if (!isRight(rsa, Messages[i], answers[i]))

@@ -1,71 +1,44 @@
 using System.Diagnostics;
-using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Speed;
 
-/// <summary>Times trials. Each figure is the median of at least three calls, after one that warms up.</summary>
+/// <summary>The one timing loop of the tool. The benchmarks compile this file too. All times are in seconds.</summary>
 internal static class Stopclock
 {
-    private const double CallSeconds = 0.15, TotalSeconds = 0.3;
-    private const int MinCalls = 3, MaxBatchBytes = 256 << 20;
-
-    public static int MaxBatch(int bits) => MaxBatchBytes / ((bits + 7) / 8);
-
-    /// <summary>
-    /// Without a <paramref name="batch"/>, it grows one until a call lasts long enough to hide its start and end.
-    /// </summary>
-    public static (int Count, double Seconds) Time(Trial trial, RsaEngine engine, int? batch, int maxBatch)
+    /// <summary>How long one call takes, as finely as the clock can tell: a TimeSpan would round to 100 ns.</summary>
+    public static double Time(Action call)
     {
-        for (int count = batch ?? 4 * Environment.ProcessorCount; ;)
-        {
-            using TrialBatch inputs = trial.Prepare(count);
-            double seconds = Math.Min(Call(inputs, engine), Call(inputs, engine));
-            if (batch is not null || seconds > CallSeconds || count == maxBatch)
-                return (count, Median(() => Call(inputs, engine)) / trial.Rounds);
-            count = (int)Math.Min(maxBatch, count * Math.Clamp(1.5 * CallSeconds / seconds, 2, 512));
-        }
-    }
-
-    public static double PlatformRate(Trial trial)
-    {
-        Func<bool>[][] tasks =
-            [.. Enumerable.Range(0, Environment.ProcessorCount).AsParallel().Select(trial.StartPlatform)];
-        double[] rates = new double[tasks.Length];
-        Thread[] threads = [.. tasks.Select((own, i) => new Thread(() => rates[i] = Rate(own)))];
-        Array.ForEach(threads, thread => thread.Start());
-        Array.ForEach(threads, thread => thread.Join());
-        return rates.Contains(0) ? throw Wrong("the platform's RSA") : rates.Sum();
-    }
-
-    /// <summary>
-    /// Zero if a result is wrong. Each task runs once untimed, since the platform prepares a key at its first use.
-    /// </summary>
-    private static double Rate(Func<bool>[] tasks)
-    {
-        bool right = Array.TrueForAll(tasks, task => task());
-        int done = 0;
-        Stopwatch clock = Stopwatch.StartNew();
-        while (clock.Elapsed.TotalSeconds < TotalSeconds)
-            right &= tasks[done++ % tasks.Length]();
-        return right ? done / clock.Elapsed.TotalSeconds : 0;
-    }
-
-    private static double Median(Func<double> call)
-    {
-        List<double> times = [];
-        for (Stopwatch clock = Stopwatch.StartNew(); times.Count < MinCalls || clock.Elapsed.TotalSeconds < TotalSeconds;)
-            times.Add(call());
-        return times.Order().ElementAt(times.Count / 2);
-    }
-
-    private static double Call(TrialBatch inputs, RsaEngine engine)
-    {
-        Interruption.Token.ThrowIfCancellationRequested();
         long start = Stopwatch.GetTimestamp();
-        Func<bool> check = inputs.Run(engine);
-        double seconds = Stopwatch.GetElapsedTime(start).TotalSeconds;
-        return check() ? seconds : throw Wrong(engine.Description);
+        call();
+        return SecondsSince(start);
     }
 
-    private static CliException Wrong(string who) => new($"{who} gave a wrong result", "please report this as a bug");
+    /// <summary>Repeats a step until it has run the fewest times allowed and the time is up.</summary>
+    /// <returns>How often it ran, and how long that really took.</returns>
+    public static (int Steps, double Seconds) Repeat(double seconds, int fewest, Action step)
+    {
+        long start = Stopwatch.GetTimestamp();
+        int steps = 0;
+        while (steps < fewest || SecondsSince(start) < seconds)
+        {
+            step();
+            steps++;
+        }
+        return (steps, SecondsSince(start));
+    }
+
+    /// <summary>Repeats a step as <see cref="Repeat"/> does, and keeps what it measured each time.</summary>
+    public static List<T> Collect<T>(double seconds, int fewest, Func<T> measure)
+    {
+        List<T> measured = [];
+        Repeat(seconds, fewest, () => measured.Add(measure()));
+        return measured;
+    }
+
+    /// <summary>The middle time, which a burst of work by another program does not move as it moves the mean.</summary>
+    public static double Median(IReadOnlyCollection<double> times) => times.Order().ElementAt(times.Count / 2);
+
+    /// <param name="timestamp">From <see cref="Stopwatch.GetTimestamp"/>.</param>
+    public static double SecondsSince(long timestamp) =>
+        (Stopwatch.GetTimestamp() - timestamp) / (double)Stopwatch.Frequency;
 }

@@ -25,17 +25,22 @@ internal static class Tenants
 
     private static RsaPrivateKey Pair(RSAParameters withP, RSAParameters withQ)
     {
-        (BigInteger p, BigInteger q, BigInteger e) = (Number(withP.P), Number(withQ.Q), Number(withP.Exponent));
+        BigInteger p = BigEndian.Number(withP.P);
+        BigInteger q = BigEndian.Number(withQ.Q);
+        BigInteger e = BigEndian.Number(withP.Exponent);
 
-        // e·d = 1 + k·φ for some k, which must be −1/φ modulo e. As e is prime, Fermat's theorem gives that inverse.
+        // The private exponent d must make e·d = 1 + k·φ for some k. Modulo e that reads 0 = 1 + k·φ, so k is −1/φ.
+        // As e is prime, Fermat's theorem gives 1/φ as φ to the power e − 2.
         BigInteger phi = (p - 1) * (q - 1);
         BigInteger k = e - BigInteger.ModPow(phi, e - 2, e);
         BigInteger d = (1 + k * phi) / e;
-        return RsaPrivateKey.FromParameters(
-            new() { Modulus = Bytes(p * q), Exponent = withP.Exponent, D = Bytes(d), P = withP.P, Q = withQ.Q });
+        return RsaPrivateKey.FromParameters(new()
+        {
+            Modulus = BigEndian.Bytes(p * q),
+            Exponent = withP.Exponent,
+            D = BigEndian.Bytes(d),
+            P = withP.P,
+            Q = withQ.Q,
+        });
     }
-
-    private static BigInteger Number(byte[]? bytes) => new(bytes, isUnsigned: true, isBigEndian: true);
-
-    private static byte[] Bytes(BigInteger number) => number.ToByteArray(isUnsigned: true, isBigEndian: true);
 }

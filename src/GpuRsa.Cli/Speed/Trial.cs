@@ -14,5 +14,13 @@ internal sealed record Trial(Func<int, TrialBatch> Prepare, Func<int, Func<bool>
 /// <param name="Inputs">What to dispose of.</param>
 internal sealed record TrialBatch(Func<RsaEngine, Func<bool>> Run, params RsaBatch[] Inputs) : IDisposable
 {
+    /// <summary>Clears the results too, so that the next call has to write them again.</summary>
+    public static bool MatchAndClear(byte[] results, byte[] expected)
+    {
+        bool isRight = results.AsSpan().SequenceEqual(expected);
+        Array.Clear(results);
+        return isRight;
+    }
+
     public void Dispose() => Array.ForEach(Inputs, batch => batch.Dispose());
 }

@@ -29,6 +29,8 @@ internal sealed class Trials(int bits, int keyCount) : IDisposable
     private delegate RsaBatch PaddedCall(
         RsaEngine engine, RsaPrivateKey[] keys, RsaPublicKey[] publicKeys, RsaBatch items);
 
+    private delegate bool PlatformCheck(RSA rsa, int sample, byte[] result);
+
     /// <summary>Those that have no form with a key for each item.</summary>
     public static string[] OneKeyNames { get; } = ["private", "public", "modpow"];
 
@@ -36,10 +38,6 @@ internal sealed class Trials(int bits, int keyCount) : IDisposable
         ["private", "public", "decrypt", "encrypt", "sign", "sign-pkcs1", "verify", "modpow"];
 
     public static string[] Names { get; } = [.. DefaultNames, "sign-async"];
-
-    public static string PlatformName => OperatingSystem.IsLinux() && SafeEvpPKeyHandle.OpenSslVersion is var version
-        ? $"OpenSSL {version >> 28}.{version >> 20 & 0xff}.{version >> 4 & 0xff}"
-        : "the operating system's RSA";
 
     private static CancellationToken Token => Interruption.Token;
 
@@ -55,8 +53,8 @@ internal sealed class Trials(int bits, int keyCount) : IDisposable
     private byte[][] Blocks => Array.ConvertAll(Samples.Pkcs1Signatures, signature =>
     {
         RsaPublicKey key = FirstKey.PublicKey;
-        return PowerTrial.Bytes(
-            BigInteger.ModPow(PowerTrial.Number(signature), key.Exponent, key.Modulus), key.BlockSize);
+        BigInteger block = BigInteger.ModPow(BigEndian.Number(signature), key.Exponent, key.Modulus);
+        return BigEndian.Bytes(block, key.BlockSize);
     });
 
     public Trial Create(string name) => name switch
@@ -95,6 +93,10 @@ internal sealed class Trials(int bits, int keyCount) : IDisposable
 
     private static RsaBatch Batch(byte[][] items, int[] chosen) => RsaBatch.From(Join(items, chosen), items[0].Length);
 
+    /// <summary>A few items, evenly spaced.</summary>
+    private static int[] Spread(int count) =>
+        [.. Enumerable.Range(0, Fewest).Select(i => (int)((long)i * count / Fewest)).Distinct()];
+
     private bool SignsAlike(RSA rsa, int sample) =>
         rsa.SignData(Messages[sample], Hash, Pkcs1).AsSpan().SequenceEqual(Samples.Pkcs1Signatures[sample]);
 
@@ -122,29 +124,32 @@ internal sealed class Trials(int bits, int keyCount) : IDisposable
         return new(engine =>
         {
             call(engine, source, destination, succeeded);
-            return () => PowerTrial.MatchAndClear(destination, expected);
+            return () => TrialBatch.MatchAndClear(destination, expected);
         });
     };
 
     /// <summary>
-    /// Results are checked against <paramref name="expected"/>, or else a few by <paramref name="isRight"/>.
+    /// Every result is compared with <paramref name="expected"/>. Randomized results have no such answer, so the
+    /// platform judges a few of them, spread over the batch, by <paramref name="isRight"/>.
     /// </summary>
     private Func<int, TrialBatch> Padded(
-        byte[][] inputs, PaddedCall call, byte[][]? expected = null,
-        Func<RSA, int, byte[], bool>? isRight = null) => count =>
+        byte[][] inputs, PaddedCall call, byte[][]? expected = null, PlatformCheck? isRight = null) => count =>
     {
         int[] chosen = Samples.Draw(count);
         RsaPrivateKey[] keys = Array.ConvertAll(chosen, Samples.KeyOf);
-        RsaPublicKey[] publicKeys = Array.ConvertAll(keys, key => key.PublicKey);
+        RsaPublicKey[] publicKeys = PublicHalves(keys);
         RsaBatch items = Batch(inputs, chosen);
-        Dictionary<int, RSA> checkers = Enumerable.Range(0, isRight is null ? 0 : Fewest)
-            .Select(i => (int)((long)i * count / Fewest)).Distinct()
-                .ToDictionary(item => item, item => Import(chosen[item]));
+        int[] judged = isRight is null ? [] : Spread(count);
+        RSA[] judges = Array.ConvertAll(judged, item => Import(chosen[item]));
 
-        bool AreRight(RsaBatch results) =>
-            Enumerable.Range(0, count).All(i =>
-                results.Succeeded(i) && (expected is null || results[i].SequenceEqual(expected[chosen[i]])))
-            && checkers.All(checker => isRight!(checker.Value, chosen[checker.Key], results[checker.Key].ToArray()));
+        bool AreRight(RsaBatch results)
+        {
+            bool IsExpected(int item) => expected is null || results[item].SequenceEqual(expected[chosen[item]]);
+            bool Passes(int item, RSA judge) => isRight!(judge, chosen[item], results[item].ToArray());
+
+            return Enumerable.Range(0, count).All(item => results.Succeeded(item) && IsExpected(item))
+                && judged.Zip(judges, Passes).All(passed => passed);
+        }
 
         return new(engine =>
         {
