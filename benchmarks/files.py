@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Times the gpursa program beside age, as whole processes that take turns, and checks every result. Needs Linux, age and the SDK."""
+"""Times the gpursa program beside age, as whole processes that take turns, and checks every result.
+
+Needs Linux, age and the SDK.
+"""
 import argparse
 import os
 import statistics
@@ -20,8 +23,9 @@ class Run(NamedTuple):
 
 
 def run(command: list[str]) -> Run:
+    errors_to_file = (os.POSIX_SPAWN_OPEN, 2, "errors", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
     started = time.perf_counter()
-    process = os.posix_spawnp(command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_OPEN, 2, "errors", os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)])
+    process = os.posix_spawnp(command[0], command, os.environ, file_actions=[errors_to_file])
     _, status, usage = os.wait4(process, 0)
     seconds = time.perf_counter() - started
     require(status == 0, f"{' '.join(command)} failed: {Path('errors').read_text()}")
@@ -33,7 +37,9 @@ def require(condition: bool, message: str) -> None:
         raise SystemExit(message)
 
 
-def race(title: str, rounds: int, ours: list[str], peer: list[str], check: Callable[[], bool], peer_writes: bool = True) -> None:
+def race(
+    title: str, rounds: int, ours: list[str], peer: list[str], check: Callable[[], bool], peer_writes: bool = True
+) -> None:
     """Each command writes 'out', and the median of each side's times counts."""
     sides: tuple[list[Run], list[Run]] = ([], [])
     for _ in range(rounds):
@@ -43,11 +49,13 @@ def race(title: str, rounds: int, ours: list[str], peer: list[str], check: Calla
             subprocess.run(["rm", "-rf", "out"], check=True)
     mine, theirs = (statistics.median(one.seconds for one in runs) for runs in sides)
     ratio = f"{theirs / mine:.2f}x as fast" if peer_writes else f"{mine / theirs:.2f}x as long"
-    print(f"{title:<46} {mine:8.3f} s {theirs:8.3f} s  {ratio:<15} {max(one.megabytes for one in sides[0]):4.0f} MB", flush=True)
+    peak = max(one.megabytes for one in sides[0])
+    print(f"{title:<46} {mine:8.3f} s {theirs:8.3f} s  {ratio:<15} {peak:4.0f} MB", flush=True)
 
 
 def opens_to(plain: str) -> Callable[[], bool]:
-    return lambda: subprocess.run(["bash", "-o", "pipefail", "-c", f"age -d -i key out | cmp -s - {plain}"], check=False).returncode == 0
+    pipeline = f"age -d -i key out | cmp -s - {plain}"
+    return lambda: subprocess.run(["bash", "-o", "pipefail", "-c", pipeline], check=False).returncode == 0
 
 
 def equals(plain: str) -> Callable[[], bool]:
@@ -73,7 +81,8 @@ def folder(gpursa: str) -> None:
         Path(f"plain/{index}").write_bytes(os.urandom(1000))
     run([gpursa, "encrypt", "-R", "key.pub", "-o", "locked", "plain"])
     loop = 'mkdir out; for file in locked/*; do name=${file#*/}; age -d -i key -o "out/${name%.age}" "$file"; done'
-    race("decrypt 10,000 files of 1 kB, beside age", 1, [gpursa, "decrypt", "-i", "key", "-o", "out", "locked"], ["bash", "-ec", loop], equals("plain"))
+    decrypt = [gpursa, "decrypt", "-i", "key", "-o", "out", "locked"]
+    race("decrypt 10,000 files of 1 kB, beside age", 1, decrypt, ["bash", "-ec", loop], equals("plain"))
 
 
 def start(gpursa: str) -> None:
@@ -84,12 +93,15 @@ def start(gpursa: str) -> None:
     Path("small").write_bytes(os.urandom(1000))
     run(["age", "-R", "key.pub", "-o", "small.age", "small"])
     empty = ["empty/bin/empty"]
-    race("encrypt 1 kB, beside an empty .NET program", 31, [gpursa, "encrypt", "-R", "key.pub", "-o", "out", "small"], empty, opens_to("small"), False)
-    race("decrypt 1 kB, beside an empty .NET program", 31, [gpursa, "decrypt", "-i", "key", "-o", "out", "small.age"], empty, equals("small"), False)
+    encrypt = [gpursa, "encrypt", "-R", "key.pub", "-o", "out", "small"]
+    decrypt = [gpursa, "decrypt", "-i", "key", "-o", "out", "small.age"]
+    race("encrypt 1 kB, beside an empty .NET program", 31, encrypt, empty, opens_to("small"), peer_writes=False)
+    race("decrypt 1 kB, beside an empty .NET program", 31, decrypt, empty, equals("small"), peer_writes=False)
 
 
 def dotnet(*arguments: str) -> None:
-    subprocess.run(["dotnet", *arguments, "--nologo", "-v", "quiet", "-clp:NoSummary", "--disable-build-servers"], check=True)
+    quietly = ["--nologo", "-v", "quiet", "-clp:NoSummary"]
+    subprocess.run(["dotnet", *arguments, *quietly, "--disable-build-servers"], check=True)
 
 
 def main() -> None:
@@ -98,7 +110,7 @@ def main() -> None:
     parser.add_argument("--only", choices=list(parts), help="run one part")
     parser.add_argument("--gpursa", type=os.path.abspath, help="the program to time; by default it is published afresh")
     parser.add_argument("--bits", default="2048", help="the key's size (default 2048)")
-    parser.add_argument("--scratch", default="/dev/shm", help="a folder with 3 GB free (default /dev/shm, which leaves the disk out)")
+    parser.add_argument("--scratch", default="/dev/shm", help="a folder with 3 GB free (default /dev/shm: no disk)")
     options = parser.parse_args()
 
     project = Path(__file__).resolve().parent.parent / "src/GpuRsa.Cli"
@@ -108,7 +120,8 @@ def main() -> None:
             dotnet("publish", str(project), "-o", programs)
         gpursa = options.gpursa or f"{programs}/gpursa"
         run([gpursa, "keygen", "--bits", options.bits, "-o", "key"])
-        print(f"{f'RSA-{options.bits}, {os.cpu_count()} cores':<46} {'gpursa':>10} {'peer':>10}  {'gpursa is':<15} peak memory")
+        machine = f"RSA-{options.bits}, {os.cpu_count()} cores"
+        print(f"{machine:<46} {'gpursa':>10} {'peer':>10}  {'gpursa is':<15} peak memory")
         for name, part in parts.items():
             if options.only in (None, name):
                 part(gpursa)

@@ -18,7 +18,7 @@ internal static class LaneChoice
         RsaEngine engine = BackendChoice.Create(parsed, options);
         if (parsed.GetValue(Option) is not { } name || engine.Backend is not CpuBackend)
             return engine;
-        LaneKind forced = LaneKinds.Supported.First(kind => kind.Name == name);
+        var forced = LaneKinds.Supported.First(kind => kind.Name == name);
         using (engine)
             return new(new CpuBackend(engine.Backend.Threads, forced), options);
     }

@@ -36,6 +36,7 @@ internal sealed class Callers(Func<int, Task<byte[]>> request, byte[][] answers)
         }
         void Check(byte[] answer, bool _) => Correctness.Check(answer.AsSpan().SequenceEqual(answers[index]));
 
-        return Waits.CollectAsync(start, warmUp, seconds, Send, Check);
+        double end = warmUp + seconds;
+        return Waits.CollectAsync(start, end, counts: now => now >= warmUp && now < end, Send, Check);
     }
 }

@@ -21,14 +21,14 @@ internal sealed class Waits
     /// One caller, who sends each request as soon as the last is answered. <see cref="Stopclock"/> would need a thread
     /// for each of thousands of callers, so this is its counterpart for calls that are awaited.
     /// </summary>
-    /// <param name="start">The timestamp from which all the callers count.</param>
-    /// <param name="warmUp">A request that ends in these first seconds is not counted.</param>
-    /// <param name="seconds">Nor is one that ends more than so many seconds after them.</param>
+    /// <param name="start">The timestamp from which the seconds run.</param>
+    /// <param name="seconds">The first request to end after so many is the last.</param>
+    /// <param name="counts">Whether to keep the wait of a request that ended so many seconds after the start.</param>
     /// <param name="send">Sends a request.</param>
     /// <param name="check">Checks its answer, untimed, and is told whether it is the caller's last.</param>
     /// <returns>Milliseconds.</returns>
     public static async Task<List<float>> CollectAsync<T>(
-        long start, double warmUp, double seconds, Func<ValueTask<T>> send, Action<T, bool> check)
+        long start, double seconds, Func<double, bool> counts, Func<ValueTask<T>> send, Action<T, bool> check)
     {
         List<float> waits = [];
         bool isLast = false;
@@ -38,8 +38,8 @@ internal sealed class Waits
             T answer = await send();
             double waited = Stopclock.SecondsSince(sent);
             double now = Stopclock.SecondsSince(start);
-            isLast = now >= warmUp + seconds;
-            if (now >= warmUp && !isLast)
+            isLast = now >= seconds;
+            if (counts(now))
                 waits.Add((float)(waited * 1000));
             check(answer, isLast);
         }

@@ -40,8 +40,11 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         return command;
     }
 
-    private static BigInteger RandomOdd(int bits) =>
-        new BigInteger(RandomNumberGenerator.GetBytes(bits / 8), isUnsigned: true) | BigInteger.One << (bits - 1) | 1;
+    private static BigInteger RandomOdd(int bits)
+    {
+        BigInteger topBit = BigInteger.One << (bits - 1);
+        return topBit | BigEndian.Number(RandomNumberGenerator.GetBytes(bits / 8)) | 1;
+    }
 
     private void Run()
     {
@@ -60,8 +63,10 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
 
     private void ModPow(int bits)
     {
-        // A turn takes about as long at every size.
-        int count = Math.Max(8 * threads, (int)(batch * Math.Pow(1024.0 / bits, 3)) / (8 * threads) * (8 * threads));
+        // The work grows with the cube of the size, so this makes a turn about as long at every size.
+        int fitting = (int)(batch * Math.Pow(1024.0 / bits, 3));
+        int fullLanes = 8 * threads;
+        int count = Math.Max(1, fitting / fullLanes) * fullLanes;
         BigInteger[] Numbers() => [.. Enumerable.Range(0, count).Select(_ => RandomOdd(bits))];
         BigInteger[] bases = Numbers(), exponents = Numbers(), moduli = Numbers(), powers = [];
         race.Median($"ModPow, {bits} bits, over BigInteger",
@@ -83,9 +88,11 @@ internal sealed class PeersCommand(RsaEngine engine, Race race, int threads, int
         using RsaEngine sequential = RsaEngine.CreateSequential();
         race.Mean($"RSA-{Bits} generate, one at a time on one thread",
             new(1, () => RsaPrivateKey.Generate(Bits, sequential).Dispose()), new(1, () => OnPlatform(0)));
-        race.Mean($"RSA-{Bits} GenerateMany", new(batch / 8, () =>
-            Array.ForEach(RsaPrivateKey.GenerateMany(Bits, batch / 8, engine), key => key.Dispose())),
-            new(4 * threads, () =>
-                Parallel.For(0, 4 * threads, new() { MaxDegreeOfParallelism = threads }, OnPlatform)));
+
+        int ourCount = batch / 8, peerCount = 4 * threads;
+        ParallelOptions onOurThreads = new() { MaxDegreeOfParallelism = threads };
+        void OursMany() => Array.ForEach(RsaPrivateKey.GenerateMany(Bits, ourCount, engine), key => key.Dispose());
+        void PeersMany() => Parallel.For(0, peerCount, onOurThreads, OnPlatform);
+        race.Mean($"RSA-{Bits} GenerateMany", new(ourCount, OursMany), new(peerCount, PeersMany));
     }
 }

@@ -43,8 +43,8 @@ internal static class ServerCommand
                 parsed.GetRequiredValue(program),
                 vaultProgram,
                 Array.ConvertAll(named, Workload.Parse),
-                TimeSpan.FromSeconds(parsed.GetValue(warmUp)),
-                TimeSpan.FromSeconds(parsed.GetValue(seconds))).GetAwaiter().GetResult();
+                parsed.GetValue(warmUp),
+                parsed.GetValue(seconds)).GetAwaiter().GetResult();
         });
         return command;
     }
@@ -53,7 +53,7 @@ internal static class ServerCommand
         new(name) { Description = description, DefaultValueFactory = _ => 5 };
 
     private static async Task RunAsync(
-        string program, string? vaultProgram, Workload[] workloads, TimeSpan warmUp, TimeSpan time)
+        string program, string? vaultProgram, Workload[] workloads, double warmUp, double seconds)
     {
         string[] keys = GenerateKeys(workloads.Max(workload => workload.Keys));
         using TransitProcess? vault =
@@ -65,11 +65,11 @@ internal static class ServerCommand
             foreach (Workload workload in group)
             {
                 Console.WriteLine(workload.Name);
-                LoadRun run = await LoadRun.MeasureAsync(ours, workload, warmUp, time);
+                LoadRun run = await LoadRun.MeasureAsync(ours, workload, warmUp, seconds);
                 Console.WriteLine($"  {ours.Name,-14}{run}");
                 if (vault is null)
                     continue;
-                LoadRun peer = await LoadRun.MeasureAsync(vault, workload, warmUp, time);
+                LoadRun peer = await LoadRun.MeasureAsync(vault, workload, warmUp, seconds);
                 Console.WriteLine($"  {vault.Name,-14}{peer}");
                 double byCpu = peer.ServerCpu / run.ServerCpu;
                 Console.WriteLine($"  {run.Rate / peer.Rate:F2} times the rate; {byCpu:F2} times by CPU time");

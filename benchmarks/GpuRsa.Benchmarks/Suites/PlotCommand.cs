@@ -17,8 +17,8 @@ internal static class PlotCommand
     private static readonly (string Experiment, string File, Func<Figure[], Page> Draw)[] Pages =
     [
         (nameof(PrivateRates), "headline", HeadlinePlot.Rates),
-        (nameof(Group1), "fadhil-younis-1", figures => FadhilYounisPlots.OneMessage("One message of 760 bits (Fadhil and Younis, group 1)", figures)),
-        (nameof(Group2), "fadhil-younis-2", figures => FadhilYounisPlots.OneMessage("One message a byte shorter than the key (Fadhil and Younis, group 2)", figures)),
+        (nameof(Group1), "fadhil-younis-1", FadhilYounisPlots.ShortMessage),
+        (nameof(Group2), "fadhil-younis-2", FadhilYounisPlots.FullMessage),
         (nameof(Group3), "fadhil-younis-3", FadhilYounisPlots.Batches),
         (nameof(Methods), "neves-araujo-methods", NevesAraujoPlots.Methods),
         (nameof(Batches), "neves-araujo-batches", NevesAraujoPlots.Batches),
@@ -29,8 +29,16 @@ internal static class PlotCommand
 
     public static Command Create()
     {
-        Argument<string> folder = new("FOLDER") { Description = "Where a suite wrote its figures.", DefaultValueFactory = _ => DefaultFolder };
-        Option<string> output = new("--output", "-o") { HelpName = "FOLDER", Description = "For the plots. The default is beside the figures." };
+        Argument<string> folder = new("FOLDER")
+        {
+            Description = "Where a suite wrote its figures.",
+            DefaultValueFactory = _ => DefaultFolder,
+        };
+        Option<string> output = new("--output", "-o")
+        {
+            HelpName = "FOLDER",
+            Description = "For the plots. The default is beside the figures.",
+        };
         Command command = new("plot", "Draws the plots of a suite that ran earlier, or elsewhere.") { folder, output };
         command.SetAction(parsed => Run(parsed.GetRequiredValue(folder), parsed.GetValue(output)));
         return command;
@@ -40,10 +48,10 @@ internal static class PlotCommand
     {
         foreach (Results results in all.Where(results => results.Figures.Length > 0))
         {
-            foreach ((_, string file, Func<Figure[], Page> draw) in Pages.Where(page => page.Experiment == results.Experiment))
+            foreach (var each in Pages.Where(page => page.Experiment == results.Experiment))
             {
-                string path = Path.Join(folder, file + ".png");
-                draw(results.Figures).Save(path, results.Machine);
+                string path = Path.Join(folder, each.File + ".png");
+                each.Draw(results.Figures).Save(path, results.Machine);
                 Console.WriteLine($"Drew {path}");
             }
         }

@@ -19,27 +19,42 @@ internal static class SuiteCommand
         ["emmart"] = (true, [new Shapes()]),
     };
 
-    private static readonly Argument<string[]> Names =
-        new Argument<string[]>("SUITE") { Description = "Which to run. The default is all.", Arity = ArgumentArity.ZeroOrMore }.AcceptOnlyFromAmong([.. Suites.Keys]);
+    private static readonly Argument<string[]> Names = new Argument<string[]>("SUITE")
+    {
+        Description = "Which to run. The default is all.",
+        Arity = ArgumentArity.ZeroOrMore,
+    }.AcceptOnlyFromAmong([.. Suites.Keys]);
 
     private static readonly Option<bool> Quick = new("--quick") { Description = "Fewer batch sizes." };
-    private static readonly Option<bool> Smoke = new("--smoke") { Description = "Run a few small cases once each, to see that everything works." };
-    private static readonly Option<bool> NoPlots = new("--no-plots") { Description = "Leave the plots to the plot command, which can run on another machine." };
-    private static readonly Option<double?> CpuPrice = new("--cpu-price") { HelpName = "DOLLARS", Description = "Adds operations a second for each dollar." };
-    private static readonly Option<double?> GpuPrice = new("--gpu-price") { HelpName = "DOLLARS", Description = "The same for the card." };
-    private static readonly Option<string> Folder = new("--output", "-o") { HelpName = "FOLDER", Description = "For the reports and plots.", DefaultValueFactory = _ => PlotCommand.DefaultFolder };
+
+    private static readonly Option<bool> Smoke = new("--smoke")
+    {
+        Description = "Run a few small cases once each, to see that everything works.",
+    };
+
+    private static readonly Option<bool> NoPlots = new("--no-plots")
+    {
+        Description = "Leave the plots to the plot command, which can run on another machine.",
+    };
+
+    private static readonly Option<double?> CpuPrice =
+        Price("--cpu-price", "Adds operations a second for each dollar.");
+
+    private static readonly Option<double?> GpuPrice = Price("--gpu-price", "The same for the card.");
+
+    private static readonly Option<string> Folder = new("--output", "-o")
+    {
+        HelpName = "FOLDER",
+        Description = "For the reports and plots.",
+        DefaultValueFactory = _ => PlotCommand.DefaultFolder,
+    };
 
     public static Command Create()
     {
-        Command command = new("suite", "Repeats the papers' experiments with BenchmarkDotNet, and plots them.") { Names, Quick, Smoke, NoPlots, CpuPrice, GpuPrice, Folder };
-        foreach (Option<double?> price in (Option<double?>[])[CpuPrice, GpuPrice])
+        Command command = new("suite", "Repeats the papers' experiments with BenchmarkDotNet, and plots them.")
         {
-            price.Validators.Add(result =>
-            {
-                if (result.Tokens is [var token] && double.TryParse(token.Value, out double dollars) && !(dollars > 0 && double.IsFinite(dollars)))
-                    result.AddError($"{price.Name} must be a number above zero.");
-            });
-        }
+            Names, Quick, Smoke, NoPlots, CpuPrice, GpuPrice, Folder,
+        };
         command.SetAction(Run);
         return command;
     }
@@ -49,17 +64,39 @@ internal static class SuiteCommand
     {
         Experiment.Effort = Effort.Full;
         Runner runner = new(new(Cpu: null, Gpu: null));
-        runner.Switch([.. Suites.Keys.Where(CanRun).SelectMany(name => Suites[name].Experiments)], arguments);
+        runner.Switch(ExperimentsOf(Suites.Keys), arguments);
         return runner.HasFailed ? 1 : 0;
     }
 
+    private static Option<double?> Price(string name, string description)
+    {
+        Option<double?> price = new(name) { HelpName = "DOLLARS", Description = description };
+        price.Validators.Add(result =>
+        {
+            if (result.Tokens is not [var token] || !double.TryParse(token.Value, out double dollars))
+                return; // The parser reports these itself.
+            if (dollars <= 0 || !double.IsFinite(dollars))
+                result.AddError($"{name} must be a number above zero.");
+        });
+        return price;
+    }
+
+    private static Experiment[] ExperimentsOf(IEnumerable<string> names) =>
+        [.. names.Distinct().Where(CanRun).SelectMany(name => Suites[name].Experiments)];
+
     private static int Run(ParseResult parsed)
     {
-        Experiment.Effort = parsed.GetValue(Smoke) ? Effort.Smoke : parsed.GetValue(Quick) ? Effort.Quick : Effort.Full;
+        Effort unlessSmoke = parsed.GetValue(Quick) ? Effort.Quick : Effort.Full;
+        Experiment.Effort = parsed.GetValue(Smoke) ? Effort.Smoke : unlessSmoke;
         string folder = Directory.CreateDirectory(parsed.GetRequiredValue(Folder)).FullName;
-        Experiment[] experiments = [.. (parsed.GetValue(Names) is [_, ..] chosen ? chosen.Distinct() : Suites.Keys).Where(CanRun).SelectMany(name => Suites[name].Experiments)];
+        Experiment[] experiments = ExperimentsOf(parsed.GetValue(Names) is [_, ..] chosen ? chosen : Suites.Keys);
         Stopwatch clock = Stopwatch.StartNew();
-        if (Engines.Compile(experiments.SelectMany(experiment => experiment.Cases.Where(row => row.OnGpu).Select(experiment.GpuWorkFor))) is > 0 and var kernels)
+        int kernels = Engines.Compile(
+            from experiment in experiments
+            from subject in experiment.Cases
+            where subject.OnGpu
+            select experiment.GpuWorkFor(subject));
+        if (kernels > 0)
             Console.WriteLine($"Compiled {kernels} kernels in {clock.Elapsed.TotalSeconds:F0} s.");
 
         Runner runner = new(new(parsed.GetValue(CpuPrice), parsed.GetValue(GpuPrice)));

@@ -33,47 +33,65 @@ public class Shapes : Experiment
         from operation in (string[])[Alone, FullCard, Burst, Steady]
         from bits in By<int[]>([1024], [1024, 1536, 2048], [1024, 1536, 2048])
         from shape in For(bits)
-        let wave = Engines.Wave(Forced(shape, bits))
-        let items = operation switch { Alone => 1, FullCard => wave, _ => wave * bits switch { 1024 => By(1, 6, 6), 1536 => 3, _ => 2 } }
+        let items = operation == Alone ? 1 : Waves(operation, bits) * Engines.Wave(Forced(shape, bits))
         select new Case(Name(shape, bits), bits, Halves * items, operation, OnGpu: true);
 
-    internal override Schedule ScheduleFor(Case row) => row.Operation switch
+    internal override Schedule ScheduleFor(Case subject) => subject.Operation switch
     {
         Burst => new(Rest: 0.2, Preheat: 0, Timed: 0),
-        Steady => row == Cases.First(other => other.Operation == Steady) ? Schedule.Sustained with { Preheat = 3 } : Schedule.Sustained,
+        Steady when subject == Cases.First(each => each.Operation == Steady) => Schedule.Sustained with { Preheat = 3 },
+        Steady => Schedule.Sustained,
         _ => new(Rest: 0, Preheat: 0, Timed: 0.03),
     };
 
-    internal override GpuWork GpuWorkFor(Case row) =>
-        Forced(For(row.Bits).Single(shape => Name(shape, row.Bits) == row.Implementation), row.Bits) with { Count = row.Batch / Halves };
-
-    internal override Workload Prepare(Case row)
+    internal override GpuWork GpuWorkFor(Case subject)
     {
-        GpuWork work = GpuWorkFor(row);
-        RsaEngine engine = GpuEngine.CreateForced(work.Only);
-        return new RawRsa(Halves * row.Bits, Halves * row.Bits - 8, work.Count).On(engine, decrypt: true) with { Resource = engine };
+        Shape shape = For(subject.Bits).Single(each => Name(each, subject.Bits) == subject.Implementation);
+        return Forced(shape, subject.Bits) with { Count = subject.Batch / Halves };
     }
+
+    internal override CheckedCall Prepare(Case subject)
+    {
+        GpuWork work = GpuWorkFor(subject);
+        RsaEngine engine = GpuEngine.CreateForced(work.Only);
+        RawRsa batch = new(keyBits: Halves * subject.Bits, work.Count);
+        return batch.On(engine, decrypt: true) with { Resource = engine };
+    }
+
+    /// <summary>How many times a call fills the card. Shorter numbers need more, to hide the copies.</summary>
+    private static int Waves(string operation, int bits) => (operation, bits) switch
+    {
+        (FullCard, _) => 1,
+        (_, 1024) => By(1, 6, 6),
+        (_, 1536) => 3,
+        _ => 2,
+    };
 
     /// <summary>
     /// The tightest shape for each family and number of threads, unless a third of it would be zeros or the card cannot
     /// run it.
     /// </summary>
     private static IEnumerable<Shape> For(int bits) => KernelChoice.Shapes
-        .Where(shape => shape.MaxModulusBits >= bits && shape.MaxModulusBits < 1.5 * bits && Engines.CanRun(Forced(shape, bits)))
+        .Where(shape => shape.MaxModulusBits >= bits && shape.MaxModulusBits < 1.5 * bits)
+        .Where(shape => Engines.CanRun(Forced(shape, bits)))
         .GroupBy(shape => (shape.Family, shape.Team), (_, shapes) => shapes.MinBy(shape => shape.Limbs)!)
         .OrderBy(shape => (shape.Family, shape.Team));
 
     private static GpuWork Forced(Shape shape, int bits) =>
         new(RawRsa.Operation(Halves * bits, decrypt: true), Only: [shape]);
 
-    private static string Name(Shape shape, int bits) =>
-        shape switch
+    private static string Name(Shape shape, int bits)
+    {
+        string arithmetic = shape switch
         {
             ChainShape => "integers",
             DoubleShape => "doubles",
             TensorShape => "tensor cores",
             ResidueShape { OwnMatrix: true } => "keyed residues",
             _ => shape.Family.ToLowerInvariant(),
-        }
-        + $", {shape.Team} {(shape.Team == 1 ? "thread" : "threads")}{(shape.MaxModulusBits > 1.1 * bits ? "*" : "")}";
+        };
+        string threads = shape.Team == 1 ? "1 thread" : $"{shape.Team} threads";
+        string padded = shape.MaxModulusBits > 1.1 * bits ? "*" : "";
+        return $"{arithmetic}, {threads}{padded}";
+    }
 }

@@ -2,12 +2,16 @@ using GpuRsa.Benchmarks.Suites.Measuring;
 
 namespace GpuRsa.Benchmarks.Suites.FadhilYounis;
 
-/// <summary>What the three groups of Fadhil and Younis (2014) share: raw RSA both ways, on every back end and in two other libraries.</summary>
+/// <summary>
+/// What the three groups of Fadhil and Younis (2014) share: raw RSA both ways, on every back end and in two other
+/// libraries.
+/// </summary>
 public abstract class FadhilYounisGroup : Experiment
 {
     internal const string Encrypt = "encrypt", Decrypt = "decrypt";
 
-    internal static int[] KeySizes => Effort == Effort.Smoke ? [768, 1024] : [768, 1024, 2048, 3072, 4096, 6144, 8192];
+    internal static int[] KeySizes =>
+        Effort == Effort.Smoke ? [768, 1024] : [768, 1024, 2048, 3072, 4096, 6144, 8192];
 
     internal virtual int MessageBits(int keyBits) => keyBits - 8;
 
@@ -15,20 +19,22 @@ public abstract class FadhilYounisGroup : Experiment
         from operation in (string[])[Encrypt, Decrypt]
         from bits in keySizes
         from batch in batches
-        from implementation in Engines.Names.Concat([Peers.Platform, Peers.BouncyCastle])
-        where Engines.Names.Contains(implementation) || batch == batches[0] || batch == batches[^1] // The peers only loop, so two sizes say it all.
+        from implementation in Engines.Names.Concat([OtherLibraries.Platform, OtherLibraries.BouncyCastle])
+        // The other libraries only loop, so the smallest batch and the largest say it all.
+        where Engines.Names.Contains(implementation) || batch == batches[0] || batch == batches[^1]
         select new Case(implementation, bits, batch, operation, OnGpu: implementation == BackendChoice.Gpu);
 
-    internal override GpuWork GpuWorkFor(Case row) => new(RawRsa.Operation(row.Bits, row.Operation == Decrypt), row.Batch);
+    internal override GpuWork GpuWorkFor(Case subject) =>
+        new(RawRsa.Operation(subject.Bits, subject.Operation == Decrypt), subject.Batch);
 
-    internal override Workload Prepare(Case row)
+    internal override CheckedCall Prepare(Case subject)
     {
-        RawRsa batch = new(row.Bits, MessageBits(row.Bits), row.Batch);
-        bool decrypt = row.Operation == Decrypt;
-        return row.Implementation switch
+        RawRsa batch = new(subject.Bits, subject.Batch, MessageBits(subject.Bits));
+        bool decrypt = subject.Operation == Decrypt;
+        return subject.Implementation switch
         {
-            Peers.Platform => Peers.OnPlatform(row.Bits, batch, decrypt),
-            Peers.BouncyCastle => Peers.OnBouncyCastle(row.Bits, batch, decrypt),
+            OtherLibraries.Platform => OtherLibraries.OnPlatform(subject.Bits, batch, decrypt),
+            OtherLibraries.BouncyCastle => OtherLibraries.OnBouncyCastle(subject.Bits, batch, decrypt),
             var backend => batch.On(Engines.Get(backend), decrypt),
         };
     }
@@ -51,5 +57,7 @@ public class Group2 : FadhilYounisGroup
 /// <summary>Batches of 50 to 600 such messages.</summary>
 public class Group3 : FadhilYounisGroup
 {
-    public override IEnumerable<Case> Cases => Each(By<int[]>([1024], [1024, 2048], [1024, 2048]), By<int[]>([50], [50, 150, 300, 600], [50, 100, 200, 300, 400, 500, 600]));
+    public override IEnumerable<Case> Cases => Each(
+        keySizes: By<int[]>([1024], [1024, 2048], [1024, 2048]),
+        batches: By<int[]>([50], [50, 150, 300, 600], [50, 100, 200, 300, 400, 500, 600]));
 }

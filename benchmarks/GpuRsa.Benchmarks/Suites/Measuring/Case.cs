@@ -2,7 +2,7 @@ using BenchmarkDotNet.Running;
 
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
-/// <summary>One row of a report.</summary>
+/// <summary>One thing to time, which becomes one line of a report.</summary>
 /// <param name="Implementation">What computes.</param>
 /// <param name="Bits">The length of the modulus.</param>
 /// <param name="Batch">The operations in one call.</param>

@@ -30,7 +30,10 @@ internal static class Engines
     /// <summary>Null when there is one.</summary>
     public static string? WhyNoGpu { get; }
 
-    public static string Machine => string.Join("; ", ByName.Values.Skip(1).Select(engine => engine.Description));
+    /// <summary>All but the sequential.</summary>
+    public static IEnumerable<string> ParallelNames => Names.Skip(1);
+
+    public static string Machine => string.Join("; ", ParallelNames.Select(name => Get(name).Description));
 
     public static RsaEngine Get(string name) => ByName[name];
 
@@ -49,11 +52,16 @@ internal static class Engines
         }
     }
 
-    /// <summary>Compiles side by side what the cases would otherwise compile one after another. Returns the number of kernels.</summary>
+    /// <summary>Compiles side by side what the cases would otherwise compile one after another.</summary>
+    /// <returns>The number of kernels.</returns>
     public static int Compile(IEnumerable<GpuWork> works)
     {
-        (Card Card, KernelCode Code)[] kernels =
-            [.. (from work in works from card in Cards from launch in work.PlanFor(card, work.Count).Write(1).Launches select (card, launch.Code)).Distinct()];
+        IEnumerable<(Card, KernelCode)> needed =
+            from work in works
+            from card in Cards
+            from launch in work.PlanFor(card, work.Count).Write(1).Launches
+            select (card, launch.Code);
+        (Card Card, KernelCode Code)[] kernels = [.. needed.Distinct()];
         kernels.AsParallel().WithDegreeOfParallelism(Math.Max(kernels.Length, 1)).ForAll(kernel =>
         {
             try

@@ -1,24 +1,13 @@
-using System.Diagnostics;
 using BenchmarkDotNet.Attributes;
+using GpuRsa.Cli.Speed;
 
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
-/// <summary>How long a suite may take.</summary>
-internal enum Effort { Smoke, Quick, Full }
-
-/// <summary>A call to time, and a check of what its last run left.</summary>
-internal sealed record Workload(Action Run, Func<bool> IsRight, IDisposable? Resource = null);
-
-/// <summary>How a case spends its time, in seconds and in this order. Preheating and timing each take at least one call.</summary>
-internal sealed record Schedule(double Rest, double Preheat, double Timed)
-{
-    public static Schedule Brief => new(0, 0.01, 0.05);
-
-    /// <summary>Long enough to read the card's power.</summary>
-    public static Schedule Sustained => Experiment.Effort == Effort.Smoke ? Brief : new(0, 0.1, 0.8);
-}
-
-/// <summary>A table of a paper, as a BenchmarkDotNet class.</summary>
+/// <summary>
+/// A table of a paper, as a BenchmarkDotNet class. For each case, <see cref="Setup"/> makes the inputs, preheats, and
+/// works out how many calls fill the case's <see cref="Schedule"/>. BenchmarkDotNet then times so many calls of
+/// <see cref="Run"/>, and <see cref="Check"/> looks at the results of the last.
+/// </summary>
 public abstract class Experiment
 {
     /// <summary>The first case of its kind waits so many seconds for the optimizing compiler.</summary>
@@ -30,12 +19,14 @@ public abstract class Experiment
     private const int FewestCalls = 3;
 
     private static readonly HashSet<(string, string)> Warm = [];
-    private Workload? _workload;
+    private CheckedCall? _call;
 
     // BenchmarkDotNet makes the instances itself, so what they share is static.
     internal static Effort Effort { get; set; }
 
-    /// <summary>The cases whose results were right. BenchmarkDotNet would swallow an exception from the check.</summary>
+    /// <summary>
+    /// The cases whose results were right. BenchmarkDotNet would swallow an exception from the check.
+    /// </summary>
     internal static HashSet<Case> Checked { get; } = new(ReferenceEqualityComparer.Instance);
 
     /// <summary>How many calls fill the timed part of the case that was last set up.</summary>
@@ -50,27 +41,28 @@ public abstract class Experiment
     public void Setup() => Guarded(static experiment => experiment.Start());
 
     [Benchmark]
-    public void Run() => Guarded(static experiment => experiment._workload?.Run());
+    public void Run() => Guarded(static experiment => experiment._call?.Run());
 
     [GlobalCleanup]
     public void Check()
     {
-        using (_workload?.Resource)
+        using (_call?.Resource)
         {
-            if (_workload?.IsRight() == true)
+            if (_call?.IsRight() == true)
                 Checked.Add(Case);
         }
-        _workload = null;
+        _call = null;
     }
 
-    internal static T By<T>(T smoke, T quick, T full) => Effort switch { Effort.Smoke => smoke, Effort.Quick => quick, _ => full };
+    internal static T By<T>(T smoke, T quick, T full) =>
+        Effort switch { Effort.Smoke => smoke, Effort.Quick => quick, _ => full };
 
-    internal abstract Workload Prepare(Case row);
+    internal abstract CheckedCall Prepare(Case subject);
 
     /// <summary>Asked only of cases that run on the card.</summary>
-    internal abstract GpuWork GpuWorkFor(Case row);
+    internal abstract GpuWork GpuWorkFor(Case subject);
 
-    internal virtual Schedule ScheduleFor(Case row) => Schedule.Brief;
+    internal virtual Schedule ScheduleFor(Case subject) => Schedule.Brief;
 
     /// <summary>An exception would end BenchmarkDotNet's whole run, and should cost only its own case.</summary>
     private void Guarded(Action<Experiment> step)
@@ -82,32 +74,29 @@ public abstract class Experiment
         catch (Exception failure)
         {
             Console.Error.WriteLine($"{Case}: {failure.Message}");
-            _workload?.Resource?.Dispose();
-            _workload = null;
+            _call?.Resource?.Dispose();
+            _call = null;
         }
     }
 
     private void Start()
     {
         Calls = 1;
-        _workload = Prepare(Case);
+        _call = Prepare(Case);
         if (Effort == Effort.Smoke)
             return;
         Schedule schedule = ScheduleFor(Case);
-        double preheat = Math.Max(schedule.Preheat, Warm.Add(Case.OnGpu ? default : (Case.Implementation, Case.Operation)) ? FirstPreheat : 0);
-        if (TimeCall() > LongCall && !Case.OnGpu) // The first call also builds tables and takes memory.
+
+        // The host's code is the same for every case on the card, so those count as one kind.
+        bool isFirstOfKind = Warm.Add(Case.OnGpu ? default : (Case.Implementation, Case.Operation));
+        double preheat = isFirstOfKind ? Math.Max(schedule.Preheat, FirstPreheat) : schedule.Preheat;
+
+        // The first call also builds tables and takes memory.
+        Action call = _call.Run;
+        if (Stopclock.Time(call) > LongCall && !Case.OnGpu)
             return;
         Thread.Sleep(TimeSpan.FromSeconds(schedule.Rest));
-        List<double> times = [TimeCall()];
-        for (double spent = times[0]; spent < preheat; spent += times[^1])
-            times.Add(TimeCall());
-        Calls = Math.Max(FewestCalls, schedule.Timed / times.Min());
-    }
-
-    private double TimeCall()
-    {
-        long start = Stopwatch.GetTimestamp();
-        _workload!.Run();
-        return Stopwatch.GetElapsedTime(start).TotalSeconds;
+        double quickest = Stopclock.Collect(preheat, fewest: 1, () => Stopclock.Time(call)).Min();
+        Calls = Math.Max(FewestCalls, schedule.Timed / quickest);
     }
 }

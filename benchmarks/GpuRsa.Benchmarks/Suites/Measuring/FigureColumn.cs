@@ -4,9 +4,13 @@ using BenchmarkDotNet.Running;
 
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
-/// <summary>A column of a report, worked out from a row's case or its figures. It is left out where no row has a value.</summary>
-internal sealed class FigureColumn(string name, string legend, int order, Prices prices, Func<Case, Figure?, Figure[], string?> value) : IColumn
+/// <summary>A column of a report. It is left out where no case has a value.</summary>
+internal sealed class FigureColumn(string name, string legend, int order, Prices prices, FigureColumn.Cell cell)
+    : IColumn
 {
+    /// <summary>The text for one case. Its figure is null if the case failed.</summary>
+    public delegate string? Cell(Case subject, Figure? figure, Figure[] all);
+
     public string Id => name;
     public string ColumnName => name;
     public string Legend => legend;
@@ -16,31 +20,61 @@ internal sealed class FigureColumn(string name, string legend, int order, Prices
     public int PriorityInCategory => order;
     public UnitType UnitType => UnitType.Dimensionless;
 
-    public static IColumn[] All(Prices prices) =>
-    [
-        new FigureColumn(nameof(Case.Operation), "", 0, prices, (row, _, _) => row.Operation),
-        new FigureColumn(nameof(Case.Bits), "", 1, prices, (row, _, _) => $"{row.Bits}"),
-        new FigureColumn(nameof(Case.Batch), "", 2, prices, (row, _, _) => $"{row.Batch:N0}"),
-        new FigureColumn(nameof(Case.Implementation), "", 3, prices, (row, _, _) => row.Implementation),
-        new FigureColumn("Op/s", "The batch over the median time of a call", 0, prices, (_, figure, _) => Rounded(figure?.Rate)),
-        new FigureColumn("Speed-up", "Over the first implementation with the same operation and bits, at its nearest batch", 1, prices, (_, figure, all) => Rounded(figure?.SpeedUpAmong(all))),
-        new FigureColumn("Op/J", "For each joule that the card drew; the host's are not counted", 2, prices, (_, figure, _) => Rounded(figure?.Rate / figure?.Watts)),
-        new FigureColumn("Op/s/$", "For each dollar of the price given for the card or the CPU", 3, prices, (_, figure, _) => Rounded(figure?.Rate / figure?.Dollars)),
-    ];
+    public static IColumn[] All(Prices prices)
+    {
+        int order = 0;
+        FigureColumn Given(string name, Func<Case, string> text) =>
+            new(name, legend: "", order++, prices, (subject, _, _) => text(subject));
+        FigureColumn Measured(string name, string legend, Func<Figure, Figure[], double?> number) =>
+            new(name, legend, order++, prices, (_, figure, all) => figure is null ? null : Round(number(figure, all)));
 
-    public string GetValue(Summary summary, BenchmarkCase benchmarkCase) => Value(Figure.From(summary, prices), benchmarkCase) ?? "-";
+        return
+        [
+            Given(nameof(Case.Operation), subject => subject.Operation),
+            Given(nameof(Case.Bits), subject => $"{subject.Bits}"),
+            Given(nameof(Case.Batch), subject => $"{subject.Batch:N0}"),
+            Given(nameof(Case.Implementation), subject => subject.Implementation),
+            Measured("Op/s", "The batch over the median time of a call", (figure, _) => figure.Rate),
+            Measured(
+                "Speed-up",
+                "Over the first implementation with the same operation and bits, at its nearest batch",
+                (figure, all) => figure.SpeedUpAmong(all)),
+            Measured(
+                "Op/J",
+                "For each joule that the card drew; the host's are not counted",
+                (figure, _) => figure.Rate / figure.Watts),
+            Measured(
+                "Op/s/$",
+                "For each dollar of the price given for the card or the CPU",
+                (figure, _) => figure.Rate / figure.Dollars),
+        ];
+    }
 
-    public string GetValue(Summary summary, BenchmarkCase benchmarkCase, SummaryStyle style) => GetValue(summary, benchmarkCase);
+    public string GetValue(Summary summary, BenchmarkCase benchmarkCase) =>
+        Value(Figure.From(summary, prices), benchmarkCase) ?? "-";
 
-    public bool IsAvailable(Summary summary) => Figure.From(summary, prices) is var all && summary.BenchmarksCases.Any(row => Value(all, row) is not null);
+    public string GetValue(Summary summary, BenchmarkCase benchmarkCase, SummaryStyle style) =>
+        GetValue(summary, benchmarkCase);
+
+    public bool IsAvailable(Summary summary)
+    {
+        Figure[] all = Figure.From(summary, prices);
+        return summary.BenchmarksCases.Any(benchmark => Value(all, benchmark) is not null);
+    }
 
     public bool IsDefault(Summary summary, BenchmarkCase benchmarkCase) => false;
 
-    private static string? Rounded(double? number) => number switch { null => null, >= 100 => $"{number:N0}", >= 0.1 => $"{number:F2}", _ => $"{number:G2}" };
+    private static string? Round(double? number) => number switch
+    {
+        null => null,
+        >= 100 => $"{number:N0}",
+        >= 0.1 => $"{number:F2}",
+        _ => $"{number:G2}",
+    };
 
     private string? Value(Figure[] all, BenchmarkCase benchmark)
     {
-        Case row = Case.Of(benchmark);
-        return value(row, all.FirstOrDefault(figure => figure.Case == row), all);
+        Case subject = Case.Of(benchmark);
+        return cell(subject, all.FirstOrDefault(figure => figure.Case == subject), all);
     }
 }

@@ -36,13 +36,14 @@ internal sealed class PowerDiagnoser(Func<BenchmarkCase, bool> isMetered) : IDia
 
     public void Handle(HostSignal signal, DiagnoserActionParameters parameters)
     {
-        if (signal == HostSignal.BeforeActualRun && GetRunMode(parameters.BenchmarkCase) != RunMode.None)
+        if (signal == HostSignal.BeforeActualRun && isMetered(parameters.BenchmarkCase))
             _meter = new(Nvml.Joules);
         else if (signal == HostSignal.AfterActualRun)
             (_watts, _meter) = (_meter?.Stop(), null);
     }
 
-    public IEnumerable<Metric> ProcessResults(DiagnoserResults results) => GetRunMode(results.BenchmarkCase) != RunMode.None && _watts is { } watts ? [new(this, watts)] : [];
+    public IEnumerable<Metric> ProcessResults(DiagnoserResults results) =>
+        isMetered(results.BenchmarkCase) && _watts is { } watts ? [new(this, watts)] : [];
 
     public bool GetIsAvailable(Metric metric) => true;
 

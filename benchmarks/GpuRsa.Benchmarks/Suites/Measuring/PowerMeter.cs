@@ -2,7 +2,11 @@ using System.Diagnostics;
 
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
-/// <summary>Watches an energy counter that moves only about ten times a second, and so measures from one of its steps to another.</summary>
+/// <summary>
+/// Finds the mean power from an energy counter that moves only about ten times a second. A reading at a moment of our
+/// choice could be a tenth of a second old. So a thread notes when the counter steps, and the power is the energy
+/// between the first step and the last, divided by the time between them.
+/// </summary>
 internal sealed class PowerMeter
 {
     private const int FewestSteps = 4, PollMilliseconds = 5;
@@ -22,7 +26,10 @@ internal sealed class PowerMeter
     {
         _stopped = true;
         _watcher.Join();
-        return _steps.Count < FewestSteps ? null : (_steps[^1].Joules - _steps[0].Joules) / Stopwatch.GetElapsedTime(_steps[0].Time, _steps[^1].Time).TotalSeconds;
+        if (_steps.Count < FewestSteps)
+            return null;
+        TimeSpan between = Stopwatch.GetElapsedTime(_steps[0].Time, _steps[^1].Time);
+        return (_steps[^1].Joules - _steps[0].Joules) / between.TotalSeconds;
     }
 
     private void Watch(Func<double?> counter)

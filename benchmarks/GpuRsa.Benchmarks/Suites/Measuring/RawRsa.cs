@@ -10,13 +10,16 @@ internal sealed class RawRsa
     private static readonly Dictionary<int, RsaPrivateKey> Keys = [];
     private readonly RsaPrivateKey _key;
 
-    public RawRsa(int keyBits, int messageBits, int count)
+    /// <summary>Unless a length is given, each message is a byte shorter than the key.</summary>
+    public RawRsa(int keyBits, int count, int? messageBits = null)
     {
         _key = Key(keyBits);
         RsaPublicKey key = _key.PublicKey;
-        BigInteger[] messages = Samples.Numbers(messageBits, seed: 1);
-        Messages = Samples.Tile(messages, key.BlockSize, count);
-        Ciphertexts = Samples.Tile(messages.Select(message => BigInteger.ModPow(message, key.Exponent, key.Modulus)), key.BlockSize, count);
+        BigInteger Encrypt(BigInteger message) => BigInteger.ModPow(message, key.Exponent, key.Modulus);
+
+        BigInteger[] messages = SeededNumbers.Odd(messageBits ?? keyBits - 8, seed: 1);
+        Messages = SeededNumbers.Tile(messages, key.BlockSize, count);
+        Ciphertexts = SeededNumbers.Tile(messages.Select(Encrypt), key.BlockSize, count);
     }
 
     public byte[] Messages { get; }
@@ -25,14 +28,17 @@ internal sealed class RawRsa
 
     public static RsaPrivateKey Key(int bits) => Keys.GetValueOrDefault(bits) ?? (Keys[bits] = TestKeys.Create(bits));
 
-    public static Work Operation(int keyBits, bool decrypt) => decrypt ? new(Key(keyBits).Numbers) : new(Key(keyBits).PublicKey);
+    public static Work Operation(int keyBits, bool decrypt) =>
+        decrypt ? new(Key(keyBits).Numbers) : new(Key(keyBits).PublicKey);
 
-    public Workload On(RsaEngine engine, bool decrypt)
+    public CheckedCall On(RsaEngine engine, bool decrypt)
     {
         byte[] output = new byte[Messages.Length];
         bool[] succeeded = new bool[Messages.Length / _key.PublicKey.BlockSize];
-        return decrypt
-            ? new(() => engine.ApplyPrivate(_key, Ciphertexts, output, succeeded), () => output.SequenceEqual(Messages))
-            : new(() => engine.ApplyPublic(_key.PublicKey, Messages, output, succeeded), () => output.SequenceEqual(Ciphertexts));
+        void Decrypt() => engine.ApplyPrivate(_key, Ciphertexts, output, succeeded);
+        void Encrypt() => engine.ApplyPublic(_key.PublicKey, Messages, output, succeeded);
+
+        byte[] expected = decrypt ? Messages : Ciphertexts;
+        return new(decrypt ? Decrypt : Encrypt, () => output.SequenceEqual(expected));
     }
 }

@@ -52,8 +52,7 @@ internal sealed class Runner(Prices prices)
         foreach (Summary summary in summaries)
             ReportMissing(summary.BenchmarksCases.Select(Case.Of), Figure.From(summary, prices));
 
-        // The switcher gives no summary after a listing, and none after a wrong option or a filter that matches
-        // nothing.
+        // Running nothing is right after a listing. Otherwise an option was wrong, or the filter matched nothing.
         bool onlyTells = isUnderstood && (options.PrintInformation || options.ListBenchmarkCaseMode != default);
         HasFailed |= !onlyTells && summaries.All(summary => summary.BenchmarksCases.IsEmpty);
     }
@@ -74,25 +73,28 @@ internal sealed class Runner(Prices prices)
 
         bool IsMetered(BenchmarkCase benchmark)
         {
-            Case row = Case.Of(benchmark);
+            Case subject = Case.Of(benchmark);
             Experiment experiment = experiments.First(benchmark.Descriptor.Type.IsInstanceOfType);
-            return row.OnGpu && experiment.ScheduleFor(row).Timed >= Schedule.Sustained.Timed;
+            return subject.OnGpu && experiment.ScheduleFor(subject).Timed >= Schedule.Sustained.Timed;
         }
     }
 
     private void ReportMissing(IEnumerable<Case> cases, Figure[] figures)
     {
-        foreach (Case row in cases.Except(figures.Select(figure => figure.Case)))
+        foreach (Case subject in cases.Except(figures.Select(figure => figure.Case)))
         {
-            Console.Error.WriteLine($"Failed, or gave a wrong result: {row}.");
+            Console.Error.WriteLine($"Failed, or gave a wrong result: {subject}.");
             HasFailed = true;
         }
     }
 
     private sealed class AsDeclared : DefaultOrderer
     {
-        public override IEnumerable<BenchmarkCase> GetExecutionOrder(ImmutableArray<BenchmarkCase> benchmarkCases, IEnumerable<BenchmarkLogicalGroupRule>? order = null) => benchmarkCases;
+        public override IEnumerable<BenchmarkCase> GetExecutionOrder(
+            ImmutableArray<BenchmarkCase> benchmarkCases, IEnumerable<BenchmarkLogicalGroupRule>? order = null) =>
+            benchmarkCases;
 
-        public override IEnumerable<BenchmarkCase> GetSummaryOrder(ImmutableArray<BenchmarkCase> benchmarksCases, Summary summary) => benchmarksCases;
+        public override IEnumerable<BenchmarkCase> GetSummaryOrder(
+            ImmutableArray<BenchmarkCase> benchmarksCases, Summary summary) => benchmarksCases;
     }
 }

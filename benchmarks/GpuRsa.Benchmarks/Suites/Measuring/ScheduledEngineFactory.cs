@@ -4,19 +4,24 @@ using BenchmarkDotNet.Jobs;
 namespace GpuRsa.Benchmarks.Suites.Measuring;
 
 /// <summary>
-/// Sizes each case's iterations to its <see cref="Schedule"/>. Calls take from microseconds to a second, so no one count suits
-/// them all; and BenchmarkDotNet's own pilot runs would double a suite's time, and warm the card before a burst.
+/// Sizes each case's iterations to its <see cref="Schedule"/>. Calls take from microseconds to a second, so no
+/// one count suits them all. BenchmarkDotNet's own pilot runs would double a suite's time, and warm a rested card.
 /// </summary>
 internal sealed class ScheduledEngineFactory : IEngineFactory
 {
     private const int MostIterations = 10;
 
     public static Job Job => Experiment.Effort == Effort.Smoke ? Job.Dry : Job.Default
-        .WithStrategy(RunStrategy.Monitoring).WithWarmupCount(0).WithUnrollFactor(1).WithEvaluateOverhead(false).WithGcForce(false)
+        .WithStrategy(RunStrategy.Monitoring)
+        .WithWarmupCount(0)
+        .WithUnrollFactor(1)
+        .WithEvaluateOverhead(false)
+        .WithGcForce(false)
         .WithEngineFactory(new ScheduledEngineFactory());
 
     public IEngine CreateReadyToRun(EngineParameters parameters)
     {
+        // The setup finds the number of calls, so it runs here, and not again.
         parameters.GlobalSetupAction!();
         parameters.GlobalSetupAction = () => { };
 

@@ -15,18 +15,23 @@ public abstract class NevesAraujoExperiment : Experiment
     /// <summary>Enough that the first copy in and the last copy out count for little.</summary>
     internal static int LargeBatch => By(1, 8, 8) * Engines.Wave(new(PowerBatch.Work, Only: [Variant.Theirs]));
 
-    internal static Case Row(string implementation, int batch, string operation = OneKey) =>
+    internal static Case CaseOf(string implementation, int batch, string operation = OneKey) =>
         new(implementation, Variant.Bits, batch, operation, OnGpu: implementation != BackendChoice.Multicore);
 
-    internal override GpuWork GpuWorkFor(Case row) =>
-        new(PowerBatch.Work, row.Batch,
-            Only: Variant.All.FirstOrDefault(variant => variant.Name == row.Implementation) is { } own ? [own] : null);
-
-    internal override Workload Prepare(Case row)
+    internal override GpuWork GpuWorkFor(Case subject)
     {
-        PowerBatch batch = new(row.Batch, row.Operation == OneKey);
-        RsaEngine? forced = GpuWorkFor(row).Only is { } only ? GpuEngine.CreateForced(only) : null;
-        RsaBackend backend = (forced ?? Engines.Get(row.Implementation)).Backend;
+        Variant? named = Variant.All.FirstOrDefault(variant => variant.Name == subject.Implementation);
+        return new(PowerBatch.Work, subject.Batch, Only: named is null ? null : [named]);
+    }
+
+    internal static IEnumerable<string> Variants(Func<Variant, bool> isWanted) =>
+        Variant.All.Where(isWanted).Select(variant => variant.Name);
+
+    internal override CheckedCall Prepare(Case subject)
+    {
+        PowerBatch batch = new(subject.Batch, subject.Operation == OneKey);
+        RsaEngine? forced = GpuWorkFor(subject).Only is { } only ? GpuEngine.CreateForced(only) : null;
+        RsaBackend backend = (forced ?? Engines.Get(subject.Implementation)).Backend;
         return new(() => backend.Run(PowerBatch.Work, batch, default), batch.IsRight) { Resource = forced };
     }
 }
@@ -38,10 +43,10 @@ public class Methods : NevesAraujoExperiment
 {
     public override IEnumerable<Case> Cases =>
         from operation in (string[])[OneKey, OwnKeys]
-        from implementation in Variant.All.Where(variant => variant.Squaring || operation == OneKey).Select(variant => variant.Name).Append(BackendChoice.Gpu)
-        select Row(implementation, LargeBatch, operation);
+        from implementation in Variants(variant => variant.Squaring || operation == OneKey).Append(BackendChoice.Gpu)
+        select CaseOf(implementation, LargeBatch, operation);
 
-    internal override Schedule ScheduleFor(Case row) => Schedule.Brief with { Timed = 0.2 };
+    internal override Schedule ScheduleFor(Case subject) => Schedule.Brief with { Timed = 0.2 };
 }
 
 /// <summary>Throughput and latency against the size of the batch.</summary>
@@ -49,31 +54,40 @@ public class Batches : NevesAraujoExperiment
 {
     public override IEnumerable<Case> Cases =>
         from power in Enumerable.Range(0, By(2, 19, 19))
-        from implementation in Engines.Names.Skip(1).Concat(Variant.All.Where(variant => variant is { Squaring: true, Sliding: true }).Select(variant => variant.Name))
+        from implementation in Engines.ParallelNames.Concat(Variants(variant => variant.Squaring && variant.Sliding))
         where implementation switch
         {
             BackendChoice.Multicore => power <= 14,
             BackendChoice.Gpu => true,
             _ => power % 2 == 0,
         }
-        select Row(implementation, 1 << power);
+        select CaseOf(implementation, 1 << power);
 
     /// <summary>
     /// The smallest batch from which the product's GPU stays ahead of all the CPU's cores, if there is one.
     /// </summary>
-    internal static int? Overtaking(Figure[] figures) => (
-        from gpu in figures.Where(figure => figure.Case.Implementation == BackendChoice.Gpu)
-        join cpu in figures.Where(figure => figure.Case.Implementation == BackendChoice.Multicore) on gpu.Case.Batch equals cpu.Case.Batch
-        orderby gpu.Case.Batch descending
-        select gpu.Seconds < cpu.Seconds ? gpu.Case.Batch : (int?)null).TakeWhile(batch => batch is not null).LastOrDefault();
+    internal static int? Overtaking(Figure[] figures)
+    {
+        IEnumerable<Figure> On(string name) => figures.Where(figure => figure.Case.Implementation == name);
+        IEnumerable<(int Batch, bool IsAhead)> largestFirst =
+            from gpu in On(BackendChoice.Gpu)
+            join cpu in On(BackendChoice.Multicore) on gpu.Case.Batch equals cpu.Case.Batch
+            orderby gpu.Case.Batch descending
+            select (gpu.Case.Batch, gpu.Seconds < cpu.Seconds);
+        return largestFirst.TakeWhile(size => size.IsAhead).Min(size => (int?)size.Batch);
+    }
 }
 
 /// <summary>Exponentiations for each joule and for each dollar.</summary>
 public class Costs : NevesAraujoExperiment
 {
     public override IEnumerable<Case> Cases =>
-        [Row(BackendChoice.Multicore, By(8, 1024, 1024) * Environment.ProcessorCount), Row(Variant.Theirs.Name, LargeBatch), Row(BackendChoice.Gpu, LargeBatch)];
+    [
+        CaseOf(BackendChoice.Multicore, By(8, 1024, 1024) * Environment.ProcessorCount),
+        CaseOf(Variant.Theirs.Name, LargeBatch),
+        CaseOf(BackendChoice.Gpu, LargeBatch),
+    ];
 
-    internal override Schedule ScheduleFor(Case row) =>
-        row.OnGpu ? Schedule.Sustained with { Preheat = 0.5 } : Schedule.Brief with { Timed = 0.3 };
+    internal override Schedule ScheduleFor(Case subject) =>
+        subject.OnGpu ? Schedule.Sustained with { Preheat = 0.5 } : Schedule.Brief with { Timed = 0.3 };
 }

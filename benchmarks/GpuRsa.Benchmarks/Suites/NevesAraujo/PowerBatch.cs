@@ -16,10 +16,19 @@ internal sealed class PowerBatch : IRowJob
     /// <param name="oneKey">Whether they share a modulus and an exponent, as one half of an RSA batch does.</param>
     public PowerBatch(int count, bool oneKey)
     {
-        BigInteger[] Numbers(int seed) => oneKey ? [.. Enumerable.Repeat(Samples.Numbers(Variant.Bits, seed)[0], Samples.Distinct)] : Samples.Numbers(Variant.Bits, seed);
-        (BigInteger Base, BigInteger Modulus, BigInteger Exponent)[] items = [.. Samples.Numbers(Variant.Bits - 1, seed: 1).Zip(Numbers(seed: 2), Numbers(seed: 3))];
-        _rows = Samples.Tile(items.SelectMany(item => (BigInteger[])[item.Base, item.Modulus, item.Exponent]), Length, 3 * count);
-        _expected = Samples.Tile(items.Select(item => BigInteger.ModPow(item.Base, item.Exponent, item.Modulus)), Length, count);
+        BigInteger[] bases = SeededNumbers.Odd(Variant.Bits - 1, seed: 1);
+        BigInteger[] moduli = SeededNumbers.Odd(Variant.Bits, seed: 2);
+        BigInteger[] exponents = SeededNumbers.Odd(Variant.Bits, seed: 3);
+        if (oneKey)
+        {
+            Array.Fill(moduli, moduli[0]);
+            Array.Fill(exponents, exponents[0]);
+        }
+
+        IEnumerable<BigInteger> inputs = bases.SelectMany((x, i) => (BigInteger[])[x, moduli[i], exponents[i]]);
+        IEnumerable<BigInteger> powers = bases.Select((x, i) => BigInteger.ModPow(x, exponents[i], moduli[i]));
+        _rows = SeededNumbers.Tile(inputs, Length, 3 * count);
+        _expected = SeededNumbers.Tile(powers, Length, count);
         _results = new byte[_expected.Length];
     }
 
@@ -33,5 +42,6 @@ internal sealed class PowerBatch : IRowJob
 
     public void Fill(int first, Span<byte> rows) => _rows.AsSpan(first * Shape.InputLength, rows.Length).CopyTo(rows);
 
-    public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed) => rows.CopyTo(_results.AsSpan(first * Length));
+    public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed) =>
+        rows.CopyTo(_results.AsSpan(first * Length));
 }

@@ -2,7 +2,9 @@ using ScottPlot;
 
 namespace GpuRsa.Benchmarks.Suites.Plots;
 
-/// <summary>Okabe and Ito's colors, which the color-blind can tell apart. A name has one color in every chart.</summary>
+/// <summary>
+/// Okabe and Ito's colors, which the color-blind can tell apart. A name has one color in every chart.
+/// </summary>
 internal static class Palette
 {
     public static Color Of(string name) => Color.FromHex(name.ToUpperInvariant() switch
