@@ -29,7 +29,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
     /// <summary>About what an entry, its node in the ring and the headers of two arrays take.</summary>
     public const int BytesForEachEntry = 192;
 
-    private readonly LinkedList<Entry> _ring = [];
+    private readonly LinkedList<KeptTables> _ring = [];
     private readonly Lock _lock = new();
 
     /// <summary>What is kept now, counted as the budget is.</summary>
@@ -65,7 +65,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
             if (Find(key, layout) is not null) // Another thread built them too.
                 return;
             MakeRoom(cost);
-            Entry entry = new(this, key, layout, tables);
+            KeptTables entry = new(this, key, layout, tables);
             _ring.AddLast(entry.Node);
             Bytes += cost;
             lock (key)
@@ -78,7 +78,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
     {
         lock (_lock)
         {
-            foreach (Entry entry in key.Entries)
+            foreach (KeptTables entry in key.Entries)
             {
                 if (entry.Owner == this)
                     Remove(entry);
@@ -98,9 +98,9 @@ internal sealed class KeyTableCache(long budget) : IDisposable
 
     private static long Cost(int length) => length + BytesForEachEntry;
 
-    private Entry? Find(TableShelf key, object layout)
+    private KeptTables? Find(TableShelf key, object layout)
     {
-        foreach (Entry entry in key.Entries)
+        foreach (KeptTables entry in key.Entries)
         {
             if (entry.Owner == this && Equals(entry.Layout, layout))
                 return entry;
@@ -113,7 +113,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
         // Readers may mark entries as fast as this loop clears them, so marks count for one round of the ring only.
         for (int reprieves = _ring.Count; Bytes + cost > budget; reprieves--)
         {
-            Entry oldest = _ring.First!.Value;
+            KeptTables oldest = _ring.First!.Value;
             if (oldest.WasRead && reprieves > 0)
             {
                 oldest.WasRead = false;
@@ -127,7 +127,7 @@ internal sealed class KeyTableCache(long budget) : IDisposable
         }
     }
 
-    private void Remove(Entry entry)
+    private void Remove(KeptTables entry)
     {
         lock (entry.Shelf)
             entry.Shelf.Entries = Array.FindAll(entry.Shelf.Entries, other => other != entry);
@@ -139,19 +139,21 @@ internal sealed class KeyTableCache(long budget) : IDisposable
     /// <summary>
     /// One key's tables in one layout. It is on the key's shelf for exactly as long as it is in the ring.
     /// </summary>
-    internal sealed class Entry
+    internal sealed class KeptTables
     {
-        public Entry(KeyTableCache owner, TableShelf shelf, object layout, ReadOnlySpan<byte> tables)
+        public KeptTables(KeyTableCache owner, TableShelf shelf, object layout, ReadOnlySpan<byte> tables)
         {
             (Owner, Shelf, Layout, Node) = (owner, shelf, layout, new(this));
-            Tables = GC.AllocateUninitializedArray<byte>(tables.Length, pinned: true); // Moving it would leave a copy.
+
+            // Moving the array would leave a copy that nobody wipes.
+            Tables = GC.AllocateUninitializedArray<byte>(tables.Length, pinned: true);
             tables.CopyTo(Tables);
         }
 
         public KeyTableCache Owner { get; }
         public TableShelf Shelf { get; }
         public object Layout { get; }
-        public LinkedListNode<Entry> Node { get; }
+        public LinkedListNode<KeptTables> Node { get; }
         public byte[] Tables { get; }
         public bool WasRead { get; set; }
     }

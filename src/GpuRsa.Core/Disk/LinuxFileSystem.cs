@@ -9,6 +9,7 @@ namespace GpuRsa.Disk;
 [SupportedOSPlatform("linux")]
 internal sealed partial class LinuxFileSystem : UnixFileSystem
 {
+    // AT_FDCWD, AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH and STATX_BASIC_STATS.
     private const int WorkingFolder = -100, NoFollow = 0x100, EmptyPath = 0x1000, BasicFields = 0x7FF;
 
     /// <summary>The kernel's limit on an attribute's value, and on a file's list of their names.</summary>

@@ -10,6 +10,7 @@ namespace GpuRsa.Disk;
 [SupportedOSPlatform("macos")]
 internal sealed partial class MacFileSystem : UnixFileSystem
 {
+    // AT_FDCWD, AT_SYMLINK_NOFOLLOW, F_FULLFSYNC, COPYFILE_ACL and COPYFILE_XATTR.
     private const int WorkingFolder = -2, NoFollow = 0x20, FullSync = 51, CopyAcl = 1, CopyExtendedAttributes = 4;
 
     protected override int FolderFlags => 0x4 | 0x1000000;

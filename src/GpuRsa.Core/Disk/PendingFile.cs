@@ -6,9 +6,16 @@ namespace GpuRsa;
 /// A file that appears whole or not at all. It is written beside its target under a temporary name, and
 /// <see cref="Commit"/> renames it. Disposing of it before that, or cancelling, deletes it.
 /// </summary>
+/// <remarks>
+/// A rename within a folder is atomic, so a reader sees the old file or the new. A power cut asks for more, since the
+/// system may write the new name to disk before the content. So content that must last is flushed before the rename,
+/// and the folder, which holds the name, after it.
+/// </remarks>
 public sealed class PendingFile : IDisposable
 {
+    /// <summary>Cancelling comes from any thread. Under this lock the file is renamed or deleted, never both.</summary>
     private readonly Lock _gate = new();
+
     private readonly string _target;
     private readonly bool _overwrite;
     private readonly FileStream _stream;
@@ -29,8 +36,8 @@ public sealed class PendingFile : IDisposable
     {
         (_target, _overwrite, _cancellation) = (target, overwrite, cancellation);
 
-        // Registered first, so that no file is left once Cancel has returned. A signal handler may end the process
-        // then.
+        // A signal handler may end the process as soon as Cancel returns, so no file may be left by then. That is why
+        // the deletion is registered before the file is made.
         _registration = cancellation.UnsafeRegister(static file => ((PendingFile)file!).Discard(), this);
         try
         {
@@ -140,9 +147,12 @@ public sealed class PendingFile : IDisposable
     public void Commit(bool flushToDisk = false)
     {
         if (flushToDisk)
+        {
             CommitAll([this]);
-        else
-            CommitContent(flush: _overwrite && FileSystem.Current.Describe(_target).Kind != EntryKind.Missing);
+            return;
+        }
+        bool replacesAnother = _overwrite && FileSystem.Current.Describe(_target).Kind != EntryKind.Missing;
+        CommitContent(flush: replacesAnother);
     }
 
     /// <summary>Closes the file, and deletes it unless it was committed.</summary>
@@ -161,12 +171,8 @@ public sealed class PendingFile : IDisposable
     internal static PendingFile InPlaceOf(FileStream original, CancellationToken cancellation)
     {
         Entry before = FileSystem.Current.Describe(original.SafeFileHandle);
-        return new(
-            original.Name, overwrite: true, temporary => FileSystem.Current.CreateLike(temporary, original),
-            cancellation)
-        {
-            Original = before,
-        };
+        FileStream CreateLikeOriginal(string temporary) => FileSystem.Current.CreateLike(temporary, original);
+        return new(original.Name, overwrite: true, CreateLikeOriginal, cancellation) { Original = before };
     }
 
     /// <summary>Commits, and leaves the flushing of the folder to the caller.</summary>

@@ -6,6 +6,7 @@ internal static class SecretText
 {
     // No file system takes a longer name. The shortest secret that is looked for is 32 bytes in base64.
     private const int LongestName = 255, Window = 40;
+    private const int LongestHashInHex = 128;
     private const string Unknown = "a key or another secret";
 
     /// <summary>Whether the text is a key's beyond doubt, and so no name that anyone chose.</summary>
@@ -14,10 +15,15 @@ internal static class SecretText
         if (text.Length <= 2 * Window)
             return false;
         string joined = string.Concat(text.Replace(@"\n", "", StringComparison.Ordinal).Split());
-        bool looksSo = Describe(text) != Unknown
-            || (joined.Length > 2 * LongestName && RandomWindows(joined) > joined.Length * 2 / 3)
-            || (HasOverlongName(text) && RandomWindows(joined.Replace(":", "", StringComparison.Ordinal)) > 0);
-        return looksSo && !Path.Exists(text) && !Directory.Exists(Path.GetDirectoryName(text));
+        bool hasKeysMark = Describe(text) != Unknown;
+        bool isMostlyRandom = joined.Length > 2 * LongestName && RandomWindows(joined) > joined.Length * 2 / 3;
+        bool hasRandomOverlongName =
+            HasOverlongName(text) && RandomWindows(joined.Replace(":", "", StringComparison.Ordinal)) > 0;
+        if (!hasKeysMark && !isMostlyRandom && !hasRandomOverlongName)
+            return false;
+
+        // However it looks, it is a name if the file or its folder exists.
+        return !Path.Exists(text) && !Directory.Exists(Path.GetDirectoryName(text));
     }
 
     /// <summary>Whether the text may be a key or a part of one, in any form. Some real names look so too.</summary>
@@ -52,9 +58,9 @@ internal static class SecretText
     private static bool HasOverlongName(string text) => text.Split('/', '\\').Any(name => name.Length > LongestName);
 
     /// <summary>
-    /// Counts the stretches that look like encoded bytes. Those change between capitals, small letters and digits at
-    /// about every other character, in base64 and in hex alike, where the words of a path seldom do. Hex must go on for
-    /// longer than a hash does, since files are named by hashes.
+    /// Slides a window over the text, and counts the places where it shows encoded bytes. Base64 changes between
+    /// capitals, small letters and digits at about every other character, which the words of a path seldom do. Hex
+    /// counts only once it has gone on for longer than a hash does, since files are named by hashes.
     /// </summary>
     private static int RandomWindows(string text)
     {
@@ -76,7 +82,8 @@ internal static class SecretText
                 capitals += Class(text[i]) == 0 ? 1 : 0;
                 small += Class(text[i]) == 1 ? 1 : 0;
             }
-            if (hexRun > 128 || (changes >= 16 && capitals >= 8 && small >= 6))
+            bool isLikeBase64 = changes >= 16 && capitals >= 8 && small >= 6;
+            if (isLikeBase64 || hexRun > LongestHashInHex)
                 count++;
         }
         return count;

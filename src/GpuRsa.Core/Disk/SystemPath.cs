@@ -88,11 +88,15 @@ public static class SystemPath
         return Path.Join(real, string.Join('/', parts[afterLastUp..]));
     }
 
-    // Walks the path as the system does: a link is replaced by its target before a .. after it is applied.
+    /// <summary>
+    /// Walks the path name by name, as the system does. The part that has been reached holds no link, so a <c>..</c>
+    /// may just drop its last name. A link is replaced by the names of its target, which are walked next.
+    /// </summary>
     private static string Follow(string path)
     {
+        string full = OperatingSystem.IsWindows() ? path : Path.Combine(WorkingFolderFor(path), path);
         Stack<string> ahead = [];
-        string reached = Start(OperatingSystem.IsWindows() ? path : Path.Combine(WorkingFolderFor(path), path), ahead);
+        string reached = Start(full, ahead);
         for (int links = 0; ahead.TryPop(out string? name);)
         {
             if (name == "..")

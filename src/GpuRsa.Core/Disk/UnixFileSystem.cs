@@ -101,6 +101,7 @@ internal abstract partial class UnixFileSystem : FileSystem
 
     protected virtual int FlushToDevice(SafeFileHandle file) => Sync(file);
 
+    /// <summary>The top four bits of a mode are the kind, and the other twelve the permissions.</summary>
     protected static EntryKind KindOf(int mode) => (mode & 0xF000) switch
     {
         0x8000 => EntryKind.File,

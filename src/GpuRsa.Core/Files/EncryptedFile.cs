@@ -85,7 +85,8 @@ public sealed class EncryptedFile
         if (_length is long length && !Format.Armored)
             return Header.PlaintextLength(length - payload.Taken);
         Transfer transfer = new(Waiting.Blocking(cancellationToken), Threads: 1, Advance: _ => { });
-        return Header.PlaintextLength(Waiting.Result(payload.DrainAsync(_ => { }, transfer)));
+        long payloadLength = Waiting.Result(payload.DrainAsync(_ => { }, transfer));
+        return Header.PlaintextLength(payloadLength);
     }
 
     /// <summary>
@@ -132,8 +133,8 @@ public sealed class EncryptedFile
     }
 
     /// <summary>
-    /// Encrypts under a file key that has been wrapped already. The next two likewise leave RSA on keys to their
-    /// caller.
+    /// Encrypts under a file key that has been wrapped already. Like the next two methods, it leaves wrapping and
+    /// unwrapping to its caller, which can then do those for many files in one batch.
     /// </summary>
     internal static async ValueTask EncryptUnder(
         RsaEngine engine, FileFormat format, FileKey fileKey, WrappedKey[] wrapped, Stream input, Stream output,
@@ -159,7 +160,8 @@ public sealed class EncryptedFile
         await sink.WriteAsync(header, transfer.Waiting).ConfigureAwait(false);
         using PayloadCopy copy = new(InFileBytes(transfer));
         await copy.RunAsync(payload, sink).ConfigureAwait(false);
-        if (!(mayBeHeaderAlone && copy.IsEmpty))
+        bool isHeaderAlone = mayBeHeaderAlone && copy.IsEmpty;
+        if (!isHeaderAlone)
             copy.ThrowIfUnfinished(fileKey);
         await sink.FinishAsync(transfer.Waiting).ConfigureAwait(false);
     }

@@ -61,6 +61,10 @@ internal static class FormatDetection
 
     private static EncryptedFileException Embedded(string message) => new(EncryptedFileProblem.Embedded, message);
 
+    /// <summary>
+    /// Looks for a known first line in each of the shapes that mail, shells and the web give it. This only words the
+    /// refusal.
+    /// </summary>
     private static EncryptedFileException Diagnose(ReadOnlySpan<byte> start, ReadOnlySpan<byte> withoutSpacing)
     {
         // Without its zero bytes, ASCII in UTF-16 is ASCII again.
@@ -80,7 +84,8 @@ internal static class FormatDetection
             if (narrowed.IndexOf(scheme.Armor.Begin) >= 0)
                 return Converted(
                     "The armored file was turned into UTF-16, as PowerShell's > does, and opens once saved as UTF-8.");
-            if (narrowed.IndexOf(scheme.Version) is >= 0 and <= 2 && start.IndexOf(scheme.Version) < 0)
+            bool startsWithVersion = narrowed.IndexOf(scheme.Version) is >= 0 and <= 2; // After any byte order mark.
+            if (startsWithVersion && start.IndexOf(scheme.Version) < 0)
                 return Converted(
                     "The file was turned into UTF-16, as PowerShell's > does, which destroys a binary file.");
             if (withoutSpacing.IndexOf(StartInBase64(scheme.Family)) >= 0)

@@ -55,7 +55,7 @@ public sealed class CpuFaultTests : IDisposable
         for (int trial = 0; trial < 400; trial++)
         {
             backend.Run(new Work(_key.Numbers), Shape.PrivateJob(1), default);
-            KeyTableCache.Entry[] entries = _key.Numbers.Tables.Entries;
+            KeyTableCache.KeptTables[] entries = _key.Numbers.Tables.Entries;
             byte[] tables = _random.GetItems(entries, 1)[0].Tables;
             tables[_random.Next(tables.Length)] ^= (byte)(1 << _random.Next(8));
             foreach (int rows in (int[])[1, Digits.Lanes])

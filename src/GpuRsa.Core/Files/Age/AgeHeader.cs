@@ -7,11 +7,22 @@ using GpuRsa.Files.Streams;
 namespace GpuRsa.Files.Age;
 
 /// <summary>An age header, read strictly by the specification's grammar.</summary>
+/// <remarks>
+/// After the version line comes a <see cref="Stanza"/> for each recipient: a line of arguments that starts with an
+/// arrow, and then a body in base64, which ends at its first line that is not full. The header's last line is three
+/// dashes, a space and a MAC of all the text up to that space. The MAC's key is derived from the file key, so the text
+/// is kept as it was read, and can be checked only after a stanza has been opened.
+/// </remarks>
 internal sealed class AgeHeader : Header
 {
     public const int MaxStanzas = 1024, MaxLength = 4 << 20;
 
-    private const int MacLength = 32, MacLineLength = 48;
+    private const int MacLength = 32;
+
+    /// <summary>What follows the dashes, and so is not covered: a space, the MAC in base64 and a line feed.</summary>
+    private const int UncoveredLength = 1 + 43 + 1;
+
+    private const int MacLineLength = 3 + UncoveredLength;
 
     private readonly List<Stanza> _stanzas = [];
     private readonly ArrayBufferWriter<byte> _text = new(1024);
@@ -71,7 +82,8 @@ internal sealed class AgeHeader : Header
         if (stanzas.Count > MaxStanzas || text.Length + MacLineLength > MaxLength)
             throw PastLimit($"{MaxStanzas} recipients or {MaxLength >> 20} MiB");
         byte[] covered = Encoding.ASCII.GetBytes(text.Append("---").ToString());
-        return [.. covered, .. Encoding.ASCII.GetBytes($" {CanonicalBase64.EncodeUnpadded(Mac(covered, fileKey))}\n")];
+        string mac = CanonicalBase64.EncodeUnpadded(Mac(covered, fileKey));
+        return [.. covered, .. Encoding.ASCII.GetBytes($" {mac}\n")];
     }
 
     /// <summary>
@@ -80,8 +92,8 @@ internal sealed class AgeHeader : Header
     public override byte[]? Find(RsaPublicKey key)
     {
         string arguments = Stanza.ArgumentsFor(key);
-        return _stanzas.Find(
-            stanza => stanza.Arguments == arguments && stanza.Body.Length == key.BlockSize)?.Body.ToArray();
+        Stanza? first = _stanzas.Find(stanza => stanza.Arguments == arguments && stanza.Body.Length == key.BlockSize);
+        return first?.Body.ToArray();
     }
 
     public override async ValueTask DecryptAsync(
@@ -106,9 +118,12 @@ internal sealed class AgeHeader : Header
     {
         Authenticate(fileKey);
         Stanza[] added = Array.ConvertAll(wrapped, Stanza.For);
-        HashSet<string> replaced =
-            [.. oldKeys.Select(key => Stanza.ArgumentsFor(key.PublicKey)), .. added.Select(stanza => stanza.Arguments)];
-        return Encode([.. _stanzas.Where(stanza => !replaced.Contains(stanza.Arguments)), .. added], fileKey);
+
+        // A new recipient whom the header names already loses that stanza, so as not to be named twice.
+        HashSet<string> replaced = [.. oldKeys.Select(key => Stanza.ArgumentsFor(key.PublicKey))];
+        replaced.UnionWith(added.Select(stanza => stanza.Arguments));
+        IEnumerable<Stanza> kept = _stanzas.Where(stanza => !replaced.Contains(stanza.Arguments));
+        return Encode([.. kept, .. added], fileKey);
     }
 
     private static string Arguments(ReadOnlySpan<byte> words)
@@ -133,10 +148,10 @@ internal sealed class AgeHeader : Header
     private static EncryptedFileException PastLimit(string limit) =>
         new(EncryptedFileProblem.PastLimit, $"The age header is past the limit of {limit}.");
 
-    // The MAC covers the header up to the three dashes of its last line.
     private void Authenticate(ReadOnlySpan<byte> fileKey)
     {
-        if (!CryptographicOperations.FixedTimeEquals(Mac(_text.WrittenSpan[..^(MacLineLength - 3)], fileKey), _mac))
+        byte[] expected = Mac(covered: _text.WrittenSpan[..^UncoveredLength], fileKey);
+        if (!CryptographicOperations.FixedTimeEquals(expected, _mac))
             throw EncryptedFileException.Damaged("its header does not match its MAC");
     }
 
@@ -165,7 +180,10 @@ internal sealed class AgeHeader : Header
         while (decoded == CanonicalBase64.BytesInLine);
 
         Stanza stanza = new(arguments, body.WrittenMemory);
-        return !stanza.IsRsa || arguments.AsSpan().Count(' ') == 1 ? stanza : throw Malformed();
+        bool isKindAndTag = arguments.AsSpan().Count(' ') == 1;
+        if (stanza.IsRsa && !isKindAndTag)
+            throw Malformed();
+        return stanza;
     }
 
     /// <summary>Adds a line to the text that the MAC covers, and returns it without its line feed.</summary>

@@ -10,7 +10,7 @@ internal sealed class AgeScheme : Scheme
 {
     public static readonly AgeScheme Instance = new();
 
-    private const int MinBlockSize = 82;
+    private const int KeyLength = 16, MinBlockSize = KeyLength + OaepOverhead;
 
     public override ReadOnlySpan<byte> Family => "age-encryption.org/"u8;
 
@@ -20,7 +20,7 @@ internal sealed class AgeScheme : Scheme
 
     public override ArmorLabel Armor { get; } = new("AGE ENCRYPTED FILE");
 
-    public override int FileKeyLength => 16;
+    public override int FileKeyLength => KeyLength;
 
     public override OaepPadding Wrapping { get; } =
         new(HashAlgorithmName.SHA256, label: "age-encryption.org/v1/ssh-rsa"u8);
@@ -40,7 +40,8 @@ internal sealed class AgeScheme : Scheme
     {
         byte[] nonce = RandomNumberGenerator.GetBytes(AgePayload.NonceLength);
         using AgePayload payload = AgePayload.Sealing(fileKey.Bytes, nonce, transfer);
-        byte[] start = [.. AgeHeader.Encode(Array.ConvertAll(wrapped, Stanza.For), fileKey.Bytes), .. nonce];
+        byte[] header = AgeHeader.Encode(Array.ConvertAll(wrapped, Stanza.For), fileKey.Bytes);
+        byte[] start = [.. header, .. nonce];
         await output.WriteAsync(start, transfer.Waiting).ConfigureAwait(false);
         await SegmentPump.RunAsync(payload, input, output, transfer).ConfigureAwait(false);
     }

@@ -22,7 +22,9 @@ internal sealed class PayloadCopy(Transfer transfer) : IDisposable
         Memory<byte> room = _chunk.Get(AgePayload.SealedChunkLength);
         while (await CopyAsync(room, input, output).ConfigureAwait(false) is > 0 and int length)
         {
-            (_length, _chunks, _lastLength) = (_length + length, _chunks + 1, length);
+            _length += length;
+            _chunks++;
+            _lastLength = length;
             if (length < room.Length)
                 break;
         }

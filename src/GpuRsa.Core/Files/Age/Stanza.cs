@@ -19,6 +19,7 @@ internal sealed record Stanza(string Arguments, ReadOnlyMemory<byte> Body)
 
     public static Stanza For(WrappedKey wrapped) => new(ArgumentsFor(wrapped.Recipient), wrapped.Block);
 
+    /// <summary>A key's tag is the first four bytes of its hash, so two keys may share one by chance.</summary>
     public static string ArgumentsFor(RsaPublicKey key) =>
         $"{Scheme.RsaKind} {CanonicalBase64.EncodeUnpadded(key.SshHash[..4])}";
 

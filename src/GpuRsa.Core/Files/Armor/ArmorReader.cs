@@ -8,6 +8,12 @@ namespace GpuRsa.Files.Armor;
 /// Reads PEM (RFC 7468) with any <see cref="Spacing"/>, which has one reading, since the content authenticates itself.
 /// It reports the end of the data only once it has checked all that follows.
 /// </summary>
+/// <remarks>
+/// Line breaks may lie anywhere, so the text is not read by lines. Spacing is dropped wherever it stands, and each
+/// other byte must fit the <see cref="Part"/> that the reader is in. Base64 turns each group of four digits into three
+/// bytes. So whole groups are decoded after each read, and the digits that are left over wait for the next. A short
+/// group at the very end is decoded once the END line has shown that no digit follows.
+/// </remarks>
 /// <param name="input">Starts with the label's BEGIN line, spacing aside.</param>
 /// <param name="label">Which armor it is.</param>
 internal sealed class ArmorReader(BufferedInput input, ArmorLabel label) : Source
@@ -32,6 +38,7 @@ internal sealed class ArmorReader(BufferedInput input, ArmorLabel label) : Sourc
     // How many bytes of the BEGIN line, the padding or the END line have been read.
     private int _matched;
 
+    /// <summary>The parts of the text, in their order.</summary>
     private enum Part { Begin, Data, Padding, End, After, Finished }
 
     public override async ValueTask<int> ReadAsync(Memory<byte> buffer, Waiting waiting)
@@ -58,6 +65,8 @@ internal sealed class ArmorReader(BufferedInput input, ArmorLabel label) : Sourc
     private int Scan(ReadOnlySpan<byte> text)
     {
         int at = 0;
+
+        // A character of spacing may be cut off at the end. But the caller has looked far enough ahead for the first.
         while (at < text.Length && (at == 0 || text.Length - at >= Spacing.MaxLength))
         {
             ReadOnlySpan<byte> rest = text[at..];
@@ -93,7 +102,7 @@ internal sealed class ArmorReader(BufferedInput input, ArmorLabel label) : Sourc
                 if (text[0] != line[_matched++])
                     throw Unexpected(text);
                 if (_matched == line.Length)
-                    (_part, _matched) = (_part + 1, 0);
+                    (_part, _matched) = (_part == Part.Begin ? Part.Data : Part.After, 0);
                 return 1;
             default:
                 throw Unexpected(text);
@@ -110,7 +119,8 @@ internal sealed class ArmorReader(BufferedInput input, ArmorLabel label) : Sourc
         {
             if (!CanonicalBase64.TryDecodeLine(_digits.AsSpan(0, _digitCount), _bytes.AsSpan(length), out int last))
                 throw EncryptedFileException.Damaged("its armor has lost or gained a character");
-            (length, _digitCount) = (length + last, 0);
+            length += last;
+            _digitCount = 0;
         }
         _decoded = _bytes.AsMemory(0, length);
     }

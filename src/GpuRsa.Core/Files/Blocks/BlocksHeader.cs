@@ -30,8 +30,8 @@ internal sealed class BlocksHeader(Scheme scheme, byte[] name, byte[] wrapped) :
 
     public static async ValueTask<Header> ReadAsync(Scheme scheme, BufferedInput input, Waiting waiting)
     {
-        int blockSize =
-            BinaryPrimitives.ReadUInt16BigEndian(await input.TakeExactlyAsync(2, waiting).ConfigureAwait(false));
+        byte[] sizeField = await input.TakeExactlyAsync(sizeof(ushort), waiting).ConfigureAwait(false);
+        int blockSize = BinaryPrimitives.ReadUInt16BigEndian(sizeField);
         if (blockSize is < MinBlockSize or > MaxBlockSize)
             throw EncryptedFileException.Damaged("its header gives an impossible block size");
         byte[] rest = await input.TakeExactlyAsync(NameLength + blockSize, waiting).ConfigureAwait(false);
@@ -43,7 +43,7 @@ internal sealed class BlocksHeader(Scheme scheme, byte[] name, byte[] wrapped) :
     public override async ValueTask DecryptAsync(
         RsaEngine engine, RsaPrivateKey key, FileKey fileKey, BufferedInput input, Sink output, Transfer transfer)
     {
-        using BlocksPayload payload = new(engine, key.PublicKey, key, Context, fileKey.Bytes, transfer);
+        using BlocksPayload payload = BlocksPayload.Opening(engine, key, Context, fileKey.Bytes, transfer);
         await SegmentPump.RunAsync(payload, input, output, transfer).ConfigureAwait(false);
     }
 
@@ -53,7 +53,8 @@ internal sealed class BlocksHeader(Scheme scheme, byte[] name, byte[] wrapped) :
         (long blocks, long rest) = Math.DivRem(payloadLength, wrapped.Length);
         if (blocks == 0 || rest != 0)
             throw BlocksPayload.PartialBlock();
-        int width = wrapped.Length - BlocksPayload.OaepOverhead;
-        return (blocks == 1 ? 0 : (blocks - 1) * width + 1, blocks * width);
+        int width = wrapped.Length - Scheme.OaepOverhead;
+        long leastInLast = blocks == 1 ? 0 : 1;
+        return (Least: (blocks - 1) * width + leastInLast, Most: blocks * width);
     }
 }

@@ -41,7 +41,7 @@ internal sealed class BlocksScheme : Scheme
         RsaPublicKey key = wrapped[0].Recipient;
         BlocksHeader header = new(this, key.SshHash.ToArray(), wrapped[0].Block);
         await output.WriteAsync(header.Bytes, transfer.Waiting).ConfigureAwait(false);
-        using BlocksPayload payload = new(engine, key, secret: null, header.Context, fileKey.Bytes, transfer);
+        using BlocksPayload payload = BlocksPayload.Sealing(engine, key, header.Context, fileKey.Bytes, transfer);
         await SegmentPump.RunAsync(payload, input, output, transfer).ConfigureAwait(false);
     }
 

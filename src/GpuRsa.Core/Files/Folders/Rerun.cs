@@ -6,6 +6,11 @@ namespace GpuRsa.Files.Folders;
 /// <summary>
 /// Decides what becomes of outputs that exist. It needs no key, so it judges them by their times and lengths.
 /// </summary>
+/// <remarks>
+/// An input and its output hold the same plaintext. Each of the two gives a range for that plaintext's length: a plain
+/// file exactly, and an encrypted one by its format. An output is fresh if it is no older than its input, and the two
+/// ranges meet.
+/// </remarks>
 internal sealed class Rerun(
     ExistingOutputs existing, bool inputsAreEncrypted, bool outputsAreEncrypted, CancellationToken cancellation)
 {
@@ -56,7 +61,8 @@ internal sealed class Rerun(
             if (PlaintextLength(task.Source, task.Input, inputsAreEncrypted) is not { } given)
                 return State.Fresh;
             (long Least, long Most)? held = PlaintextLength(task.Target, task.Output, outputsAreEncrypted);
-            if (held?.Least <= given.Most && given.Least <= held?.Most)
+            bool rangesMeet = held?.Least <= given.Most && given.Least <= held?.Most;
+            if (rangesMeet)
                 return State.Fresh;
 
             // No interruption leaves a plaintext too long, so one that is also newer holds somebody's work.

@@ -84,7 +84,8 @@ internal sealed class Rewrapping
     private SealedKey? Match(EncryptedFile file, FileTask task, bool inPlace)
     {
         AgeHeader header = file.RewrappableHeader;
-        if (!inPlace || _keys.Any(key => file.IsFor(key.PublicKey)) || !_audience.Keys.All(file.IsFor))
+        bool isDone = inPlace && !_keys.Any(key => file.IsFor(key.PublicKey)) && _audience.Keys.All(file.IsFor);
+        if (!isDone)
             return header.Match(_keys);
         task.End(FileStatus.Skipped);
         return null;

@@ -13,6 +13,8 @@ internal readonly struct FileKey(RsaBatch batch, int index)
 internal sealed class FileKeys : IItemSource, IDisposable
 {
     private readonly List<RsaBatch> _batches = [];
+
+    /// <summary>Where each file's key lies. The batch is null for a file that has none.</summary>
     private readonly (RsaBatch? Batch, int Index)[] _places;
 
     private FileKeys(int count) => _places = new (RsaBatch?, int)[count];

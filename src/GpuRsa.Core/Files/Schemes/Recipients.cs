@@ -44,7 +44,8 @@ internal sealed class Recipients
                 throw Fault();
             for (int file = 0; file < count; file++, block++)
             {
-                if (!first.Succeeded(block) || !second.Succeeded(block) || !first[block].SequenceEqual(second[block]))
+                bool hasBoth = first.Succeeded(block) && second.Succeeded(block);
+                if (!hasBoth || !first[block].SequenceEqual(second[block]))
                     throw Fault();
                 files[file] ??= new WrappedKey[Keys.Length];
                 files[file][recipient] = new(Keys[recipient], first[block].ToArray());
@@ -89,7 +90,8 @@ internal sealed class Recipients
         Items expected = new(fileKeys, 0, count);
         bool[] succeeded = AllTrue(count);
         int[] lengths = new int[count];
-        // OAEP needs no key for this.
+
+        // Only implicit rejection looks at the keys, and this is OAEP.
         Scheme.Wrapping.Decode(keys: [], expected, padded.Rows, unpadded.Rows, lengths, succeeded);
         bool agree = !succeeded.AsSpan().Contains(false);
         for (int file = 0; agree && file < count; file++)

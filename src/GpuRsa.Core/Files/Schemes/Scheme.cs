@@ -14,6 +14,11 @@ internal abstract class Scheme
     /// <summary>What a header calls an RSA key.</summary>
     public const string RsaKind = "ssh-rsa";
 
+    /// <summary>
+    /// What OAEP with SHA-256 takes up of a block: a seed and a hash of 32 bytes, and two bytes more.
+    /// </summary>
+    public const int OaepOverhead = 66;
+
     /// <summary>How every version of the format starts.</summary>
     public abstract ReadOnlySpan<byte> Family { get; }
 

@@ -14,13 +14,15 @@ internal static class SchemeDetection
     public static (bool IsPss, HashAlgorithmName? Hash)? Find(
         RsaPublicKey key, ReadOnlySpan<byte> block, HashAlgorithmName expected)
     {
+        // PKCS #1 v1.5 starts with 00 01 and at least eight bytes of FF. PSS ends with BC.
         if (block is [0, 1, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, ..])
             return (IsPss: false, Pkcs1Hash(block));
         if (block[^1] != 0xBC)
             return null;
 
-        // A wrong hash passes once in a hundred times, with next to no zeros. The right one has more, but for the
-        // longest salt.
+        // Unmasked by a wrong hash, the data is random. About once in a hundred times it still starts with a one, or
+        // with a zero and a one. So the hash that shows the most zeros wins. The longest salt leaves no zeros at all,
+        // so the expected hash is tried first, and wins a tie.
         HashAlgorithmName? best = null;
         int mostZeros = -1;
         foreach (HashFunction hash in HashFunction.Supported.Prepend(HashFunction.From(expected)))
@@ -47,12 +49,18 @@ internal static class SchemeDetection
     /// </summary>
     private static int PssZeros(RsaPublicKey key, ReadOnlySpan<byte> block, HashFunction hash)
     {
-        int bits = key.KeySize - 1, length = (bits + 7) / 8;
+        // The encoding has one bit fewer than the modulus. It is the masked data, the mask's seed and a last byte.
+        int bits = key.KeySize - 1;
+        int length = (bits + 7) / 8;
         if (length < hash.Length + 2)
             return -1;
-        byte[] data = block[^length..^(hash.Length + 1)].ToArray(), seed = block[^(hash.Length + 1)..^1].ToArray();
+        ReadOnlySpan<byte> dataAndSeed = block[^length..^1];
+        byte[] data = dataAndSeed[..^hash.Length].ToArray();
+        byte[] seed = dataAndSeed[^hash.Length..].ToArray();
+
         hash.XorMgf1(new Rows(seed, 1, seed.Length), new Rows(data, 1, data.Length));
-        data[0] &= (byte)(0xFF >> (8 * length - bits));
+        int spareBits = 8 * length - bits;
+        data[0] &= (byte)(0xFF >> spareBits);
         int zeros = data.AsSpan().IndexOfAnyExcept((byte)0);
         return zeros >= 0 && data[zeros] == 1 ? zeros : -1;
     }

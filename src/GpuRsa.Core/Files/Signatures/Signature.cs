@@ -4,6 +4,10 @@ using System.Text;
 namespace GpuRsa.Files.Signatures;
 
 /// <summary>A signature as its file holds it: in binary, hex or base64, and as a block or as a number.</summary>
+/// <remarks>
+/// The file does not say which of these it is. So it is read in every way that makes sense, and the readings that are
+/// about as long as a key are all verified. That accepts nothing false, since a wrong reading does not verify.
+/// </remarks>
 internal sealed class Signature
 {
     /// <summary>The longest signature takes an eighth of this, as a hex dump.</summary>
@@ -28,7 +32,8 @@ internal sealed class Signature
     public static Signature[] Read(Stream stream, RsaPublicKey[] keys)
     {
         Span<byte> room = stackalloc byte[MaxFileLength + 1];
-        byte[] file = room[..stream.ReadAtLeast(room, room.Length, throwOnEndOfStream: false)].ToArray();
+        int length = stream.ReadAtLeast(room, room.Length, throwOnEndOfStream: false);
+        byte[] file = room[..length].ToArray();
         if (file.Length > MaxFileLength)
             throw FileSignatureException.Malformed(
                 $"The signature's file is past the limit of {MaxFileLength >> 10} KiB.");
@@ -41,8 +46,8 @@ internal sealed class Signature
         Signature[] fitting = [.. readings.Where(reading => keys.Any(reading.Fits)).Take(MostReadings)];
         if (fitting.Length > 0 && OtherFormat(file, text) is null)
             return fitting;
-        throw FileSignatureException.Malformed(
-            WhyUnfit(file, text, readings.MaxBy(reading => reading._bytes.Length), keys));
+        Signature? longest = readings.MaxBy(reading => reading._bytes.Length);
+        throw FileSignatureException.Malformed(WhyUnfit(file, text, longest, keys));
     }
 
     /// <summary>Java gives a number whose top bit is set one zero more, as its sign.</summary>
@@ -66,7 +71,10 @@ internal sealed class Signature
         return new(FileSignatureProblem.OtherKey, $"The signature does not match: it is {notBy}, or was changed.");
     }
 
-    // A signature's bytes are as good as random, so they are never valid text by chance.
+    /// <summary>
+    /// Null for a binary file. A signature's bytes are as good as random, so about half of them lie outside ASCII,
+    /// where text has at most an eighth.
+    /// </summary>
     private static string? AsText(byte[] file)
     {
         using StreamReader reader = new(new MemoryStream(file), Encoding.UTF8, detectEncodingFromByteOrderMarks: true);
@@ -100,6 +108,8 @@ internal sealed class Signature
         const string Cms = "a CMS signature, which 'openssl cms' checks";
         if (text is null)
         {
+            // An OpenPGP packet starts with its tag and its length, and a signature's goes on with a version and a
+            // type. CMS is a long sequence in DER, which starts with an object identifier of 9 bytes.
             return file switch
             {
                 [0x89, _, _, 4, 0 or 1, ..] when BinaryPrimitives.ReadUInt16BigEndian(file[1..]) == file.Length - 3 =>

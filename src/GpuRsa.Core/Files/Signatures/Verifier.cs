@@ -6,6 +6,10 @@ namespace GpuRsa.Files.Signatures;
 internal readonly record struct Verdict(RsaPublicKey? Signer, FileSignatureException? Refusal);
 
 /// <summary>Checks signatures against a list of keys, any one of which may have made each.</summary>
+/// <remarks>
+/// Each reading of a file's signature is paired with each key that it fits, and all those claims are verified as one
+/// batch. A file passes if any of its claims does. All that follows only chooses the words for a refusal.
+/// </remarks>
 internal sealed class Verifier
 {
     private readonly RsaEngine _engine;

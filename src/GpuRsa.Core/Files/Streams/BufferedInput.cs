@@ -71,11 +71,15 @@ internal sealed class BufferedInput(Source source) : Source
     {
         if (_ended || Ahead.Length == Capacity)
             return false;
+
+        // The bytes at hand move to the front, which leaves all the room behind them.
         if (_start > 0)
             Ahead.CopyTo(_buffer);
-        (_start, _end) = (0, _end - _start);
+        _end -= _start;
+        _start = 0;
         int read = await source.ReadAsync(_buffer.AsMemory(_end), waiting).ConfigureAwait(false);
-        (_end, _ended) = (_end + read, read == 0);
+        _end += read;
+        _ended = read == 0;
         return !_ended;
     }
 }

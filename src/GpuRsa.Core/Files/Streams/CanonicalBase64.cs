@@ -16,12 +16,15 @@ internal static class CanonicalBase64
         length = 0;
         if (line.Length > LineLength)
             return false;
+
+        // The framework wants whole groups of four digits, so the last is filled up with = signs.
+        int paddedLength = (line.Length + 3) / 4 * 4;
         Span<byte> text = stackalloc byte[LineLength];
         text.Fill((byte)'=');
         line.CopyTo(text);
-        if (Base64.DecodeFromUtf8(text[..((line.Length + 3) & ~3)], bytes, out _, out length) != OperationStatus.Done)
+        if (Base64.DecodeFromUtf8(text[..paddedLength], bytes, out _, out length) != OperationStatus.Done)
             return false;
-        if (length == BytesInLine)
+        if (length == BytesInLine) // Every bit of a full line counts, so it has no other spelling.
             return true;
 
         // The framework's decoder is lenient, so the spelling is compared with its encoder's.

@@ -1,3 +1,5 @@
+using System.Buffers.Binary;
+
 namespace GpuRsa.Files.Streams;
 
 /// <summary>
@@ -8,6 +10,8 @@ namespace GpuRsa.Files.Streams;
 /// <param name="outputUnit">Its length after.</param>
 internal abstract class SegmentCipher(int inputUnit, int outputUnit) : IDisposable
 {
+    protected const int PositionLength = sizeof(long) + 1;
+
     public int InputUnit => inputUnit;
 
     public int OutputUnit => outputUnit;
@@ -26,4 +30,14 @@ internal abstract class SegmentCipher(int inputUnit, int outputUnit) : IDisposab
 
     /// <summary>Wipes the key.</summary>
     public abstract void Dispose();
+
+    /// <summary>
+    /// Both formats tie a unit to its place by these last bytes of a nonce or a label: the unit's index, big-endian,
+    /// and then 1 if it is the last unit, or else 0.
+    /// </summary>
+    protected static void WritePosition(long index, bool isLast, Span<byte> nonceOrLabel)
+    {
+        BinaryPrimitives.WriteInt64BigEndian(nonceOrLabel[^PositionLength..], index);
+        nonceOrLabel[^1] = isLast ? (byte)1 : (byte)0;
+    }
 }

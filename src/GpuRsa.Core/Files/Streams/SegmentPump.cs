@@ -6,6 +6,21 @@ namespace GpuRsa.Files.Streams;
 /// Takes a payload through a cipher in bounded memory. Each worker reads a segment, transforms it and waits its turn to
 /// write it, so the three overlap. A segment is written only if it and all before it were transformed without error.
 /// </summary>
+/// <remarks>
+/// <para>
+/// The workers stand in two queues, one for the input and one for the output. A worker joins the writers' queue while
+/// it still has the turn to read. So the segments are written in the order in which they were read, whichever is
+/// transformed first.
+/// </para>
+/// <para>
+/// A worker that fails also waits for its turn to write, and only then records its failure. So the segments before its
+/// own are all written, none after it is, and the failure that is reported is the first in the payload.
+/// </para>
+/// <para>
+/// The last unit is transformed differently, and only the end of the input shows which that is. So the reader asks for
+/// one byte more than a segment. If it gets that byte, the segment is not the last, and the byte starts the next.
+/// </para>
+/// </remarks>
 internal sealed class SegmentPump : IDisposable
 {
     private readonly SegmentCipher _cipher;
@@ -20,12 +35,12 @@ internal sealed class SegmentPump : IDisposable
     // Two queues, each held as the task of whoever joined it last. A worker waits for the one that it displaces.
     private Task _lastReader = Task.CompletedTask, _lastWriter = Task.CompletedTask;
 
-    // The reader's alone. Only the byte after a segment shows that the segment is not the last.
+    // Touched only by the worker whose turn it is to read.
     private long _nextUnit;
     private byte _byteAhead;
     private bool _inputEnded;
 
-    // Set in the writers' order, so it is the failure that comes first in the payload.
+    // Set only by the worker whose turn it is to write.
     private volatile ExceptionDispatchInfo? _failure;
 
     private SegmentPump(SegmentCipher cipher, Source input, Sink output, Transfer transfer)
@@ -94,13 +109,17 @@ internal sealed class SegmentPump : IDisposable
         long first = _nextUnit;
         int units = _cipher.UnitsAt(first);
         Memory<byte> room = buffer.Get(units * _cipher.InputUnit + 1);
-        room.Span[0] = _byteAhead;
-        int length = first == 0 ? 0 : 1;
+        int length = 0;
+        if (first > 0)
+            room.Span[length++] = _byteAhead;
         Waiting untilFailure = Waiting with { Cancellation = _stopReading.Token };
         length += await _input.FillAsync(room[length..], untilFailure).ConfigureAwait(false);
         if (length < room.Length)
             return new(first, room[..length], IsLast: true);
-        (_nextUnit, _byteAhead, _inputEnded) = (first + units, room.Span[^1], false);
+
+        _nextUnit = first + units;
+        _byteAhead = room.Span[^1];
+        _inputEnded = false;
         return new(first, room[..^1], IsLast: false);
     }
 
@@ -108,10 +127,11 @@ internal sealed class SegmentPump : IDisposable
     {
         int units = Math.Max(1, (segment.Bytes.Length + _cipher.InputUnit - 1) / _cipher.InputUnit);
         Memory<byte> room = buffer.Get(units * _cipher.OutputUnit);
-        return room[.._cipher.Transform(segment.First, segment.IsLast, segment.Bytes.Span, room.Span)];
+        int written = _cipher.Transform(segment.First, segment.IsLast, segment.Bytes.Span, room.Span);
+        return room[..written];
     }
 
-    // Helpers that block get threads of their own, since the engine's batches need the pool.
+    // Helpers that block get threads of their own, since they would hold the pool's for as long as the file takes.
     private void StartHelpers()
     {
         while (_helpers.Count < _cipher.Workers - 1)

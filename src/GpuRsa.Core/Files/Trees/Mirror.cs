@@ -84,7 +84,9 @@ internal sealed class Mirror
             TemporaryFiles.RemoveAbandoned(source.Path);
         string[] names = [.. Directory.EnumerateFileSystemEntries(source.Path).Select(path => Path.GetFileName(path))];
         Array.Sort(names, StringComparer.Ordinal);
-        bool mayHoldOutputs = _protectedRoot is not null && !MakeFolder(source, target, _protectedRoot);
+
+        // A folder that was only just made is empty, which spares a look for each file's output.
+        bool mayHoldOutputs = _protectedRoot is not null && !TryMakeFolder(source, target, _protectedRoot);
 
         HashSet<string> taken = new(SystemPath.NameComparer);
         foreach (string name in names)
@@ -121,7 +123,7 @@ internal sealed class Mirror
     }
 
     /// <summary>False if the folder was there already.</summary>
-    private bool MakeFolder(Location source, Location target, string protectedRoot)
+    private bool TryMakeFolder(Location source, Location target, string protectedRoot)
     {
         switch (FileSystem.Current.Describe(target.Path).Kind)
         {

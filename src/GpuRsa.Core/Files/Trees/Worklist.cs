@@ -18,11 +18,13 @@ internal sealed class Worklist(
     private ProgressMeter Meter =>
         field ??= new(progress, tasks.Sum(task => task.Result is null ? task.Input.Length : 0));
 
-    /// <summary>The unfinished files in runs, each of which is one RSA batch.</summary>
+    /// <summary>The unfinished files, cut so that the keys or signatures of each lot are one RSA batch.</summary>
     /// <param name="wrappedLength">How many bytes of RSA blocks each file has.</param>
-    public IEnumerable<FileTask[]> Batches(int wrappedLength) =>
-        tasks.Where(task => task.Result is null).Chunk(
-            Math.Clamp(MaxWrappedLength / wrappedLength, 1, MaxFilesInBatch));
+    public IEnumerable<FileTask[]> Batches(int wrappedLength)
+    {
+        int filesInBatch = Math.Clamp(MaxWrappedLength / wrappedLength, 1, MaxFilesInBatch);
+        return tasks.Where(task => task.Result is null).Chunk(filesInBatch);
+    }
 
     /// <summary>Runs a short step on the index of each unfinished file.</summary>
     public void ForEach(IReadOnlyList<FileTask> batch, Action<int> step)
@@ -61,6 +63,7 @@ internal sealed class Worklist(
             }
             finally
             {
+                // A file that fails counts as dealt with to its end, so that the progress reaches its total.
                 meter.Add(Math.Max(0, batch[index].Input.Length - reported));
             }
         }
