@@ -67,7 +67,7 @@ internal sealed partial class Input
     public Stream Open()
     {
         Stream stream = Open(Path);
-        return stream.CanSeek ? stream : new PipeInput(stream);
+        return stream.CanSeek ? stream : new PipeInput(stream, TimeProvider.System, Interruption.Token);
     }
 
     /// <summary>

@@ -1,6 +1,3 @@
-using System.Diagnostics;
-using GpuRsa.Cli.Terminal;
-
 namespace GpuRsa.Cli.Files;
 
 /// <summary>
@@ -8,15 +5,20 @@ namespace GpuRsa.Cli.Files;
 /// runtime tells us of the signal. So the end is held back for a moment, or a part of the input would pass for the
 /// whole.
 /// </summary>
-internal sealed class PipeInput(Stream pipe) : Stream
+/// <remarks>The tests compile this file too.</remarks>
+internal sealed class PipeInput(Stream pipe, TimeProvider time, CancellationToken interruption) : Stream
 {
     /// <summary>
     /// The moment is a twentieth of the time so far, so that short runs stay short, and at most this.
     /// </summary>
     private const double LongestWaitInMilliseconds = 100;
 
-    private readonly long _opened = Stopwatch.GetTimestamp();
+    private readonly long _opened = time.GetTimestamp();
     private bool _hasEnded;
+
+    /// <summary>Waits so many milliseconds, or until the token is cancelled. A test puts its own wait here.</summary>
+    public Action<int, CancellationToken> Pause { get; init; } =
+        static (milliseconds, token) => token.WaitHandle.WaitOne(milliseconds);
 
     public override bool CanRead => true;
 
@@ -38,9 +40,9 @@ internal sealed class PipeInput(Stream pipe) : Stream
         if (read > 0 || buffer.IsEmpty || _hasEnded)
             return read;
         _hasEnded = true;
-        double wait = Math.Min(Stopwatch.GetElapsedTime(_opened).TotalMilliseconds / 20, LongestWaitInMilliseconds);
-        Interruption.Token.WaitHandle.WaitOne((int)wait);
-        Interruption.Token.ThrowIfCancellationRequested();
+        double wait = Math.Min(time.GetElapsedTime(_opened).TotalMilliseconds / 20, LongestWaitInMilliseconds);
+        Pause((int)wait, interruption);
+        interruption.ThrowIfCancellationRequested();
         return 0;
     }
 
