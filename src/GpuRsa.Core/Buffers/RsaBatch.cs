@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Security.Cryptography;
 using GpuRsa.Buffers;
 
@@ -152,7 +153,11 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     }
 
     /// <summary>For a batch whose slots have one width.</summary>
-    internal Rows Slots(int first, int count) => new(_bytes.AsSpan(first * _slotWidth), count, _slotWidth);
+    internal Rows Slots(int first, int count)
+    {
+        Debug.Assert(_ends is null);
+        return new(_bytes.AsSpan(first * _slotWidth), count, _slotWidth);
+    }
 
     /// <summary>The part of an item's slot that the item takes, whether or not it has succeeded.</summary>
     internal Span<byte> Slot(int index)

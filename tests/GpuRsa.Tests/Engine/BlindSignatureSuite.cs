@@ -16,15 +16,21 @@ public sealed class MulticoreBlindSignatures() : BlindSignatureSuite(TestEngines
 /// <summary>RFC 9474 from end to end. The engine must take weak keys.</summary>
 public abstract class BlindSignatureSuite(RsaEngine engine)
 {
+    private const BlindSignatureVariant Randomized = BlindSignatureVariant.Sha384PssRandomized;
+
     [Theory]
-    [InlineData(BlindSignatureVariant.Sha384PssRandomized, 2048, 1, 48, 32), InlineData(BlindSignatureVariant.Sha384PssZeroRandomized, 512, 601, 0, 32)]
-    [InlineData(BlindSignatureVariant.Sha384PssDeterministic, 1025, 19, 48, 0), InlineData(BlindSignatureVariant.Sha384PssZeroDeterministic, 2047, 2, 0, 0)]
-    public void FinalSignaturesAreOrdinaryPss(BlindSignatureVariant variant, int bits, int count, int saltLength, int prefixLength)
+    [InlineData(BlindSignatureVariant.Sha384PssRandomized, 2048, 1, 48, 32)]
+    [InlineData(BlindSignatureVariant.Sha384PssZeroRandomized, 512, 601, 0, 32)]
+    [InlineData(BlindSignatureVariant.Sha384PssDeterministic, 1025, 19, 48, 0)]
+    [InlineData(BlindSignatureVariant.Sha384PssZeroDeterministic, 2047, 2, 0, 0)]
+    public void FinalSignaturesAreOrdinaryPss(
+        BlindSignatureVariant variant, int bits, int count, int saltLength, int prefixLength)
     {
         using BlindSigningKey key = BlindSigningKey.TakeOver(TestKeys.Create(bits), variant);
         byte[][] messages = [.. Enumerable.Range(0, count).Select(i => new byte[i % 2])];
         using BlindedBatch blinded = engine.Blind(new(key.PublicKey.Key, variant), RsaBatch.From(messages));
-        using RsaBatch answers = engine.SignBlinded(key, blinded.BlindedMessages), signatures = engine.FinalizeBlinded(blinded, answers);
+        using RsaBatch answers = engine.SignBlinded(key, blinded.BlindedMessages);
+        using RsaBatch signatures = engine.FinalizeBlinded(blinded, answers);
 
         Assert.DoesNotContain(false, engine.VerifyFinalized(key.PublicKey, blinded.PreparedMessages, signatures));
         PssSigner peer = new(new RsaBlindedEngine(), new Sha384Digest(), saltLength);
@@ -43,16 +49,19 @@ public abstract class BlindSignatureSuite(RsaEngine engine)
     [Fact]
     public void BadItemFailsAlone()
     {
-        using BlindSigningKey key = BlindSigningKey.TakeOver(TestKeys.Create(1024), BlindSignatureVariant.Sha384PssRandomized);
+        using BlindSigningKey key = BlindSigningKey.TakeOver(TestKeys.Create(1024), Randomized);
         byte[] n = TestKeys.Parameters(1024).Modulus!;
-        using RsaBatch messages = engine.SignBlinded(key, RsaBatch.From([n, new byte[127], .. Enumerable.Repeat(new byte[128], 5)]));
+        using RsaBatch badThenGood = RsaBatch.From([n, new byte[127], .. Enumerable.Repeat(new byte[128], 5)]);
+        using RsaBatch messages = engine.SignBlinded(key, badThenGood);
         using BlindedBatch blinded = engine.Blind(key.PublicKey, messages);
         byte[]?[] answers = engine.SignBlinded(key, blinded.BlindedMessages).Take();
         Assert.Equal([false, false, true, true, true, true, true], answers.Select(answer => answer is not null));
 
-        using RsaBatch tampered = RsaBatch.From([answers[2], [], answers[2], answers[3].Flipped(^1), answers[2], [0, .. answers[5]], n]);
+        using RsaBatch tampered =
+            RsaBatch.From([answers[2], [], answers[2], answers[3].Flipped(^1), answers[2], [0, .. answers[5]], n]);
         using RsaBatch signatures = engine.FinalizeBlinded(blinded, tampered);
-        Assert.Equal([false, false, true, false, false, false, false], Enumerable.Range(0, 7).Select(signatures.Succeeded));
+        bool[] expected = [false, false, true, false, false, false, false];
+        Assert.Equal(expected, Enumerable.Range(0, 7).Select(signatures.Succeeded));
         Assert.False(signatures.Results.Slots[(3 * 128)..].ContainsAnyExcept((byte)0));
         Assert.Throws<ArgumentException>(() => engine.FinalizeBlinded(blinded, RsaBatch.From([n])));
 
@@ -71,14 +80,14 @@ public abstract class BlindSignatureSuite(RsaEngine engine)
 
         using BlindedBatch blinded = engine.Blind(key.PublicKey, messages);
         using RsaBatch signatures = engine.FinalizeBlinded(blinded, engine.SignBlinded(key, blinded.BlindedMessages));
-        Assert.Equal(
-            [false, false, true, false],
-            Enum.GetValues<BlindSignatureVariant>().Select(variant => engine.VerifyFinalized(new(plain.PublicKey, variant), messages, signatures)[0]));
+        bool IsValidUnder(BlindSignatureVariant variant) =>
+            engine.VerifyFinalized(new(plain.PublicKey, variant), messages, signatures)[0];
+        Assert.Equal([false, false, true, false], Enum.GetValues<BlindSignatureVariant>().Select(IsValidUnder));
 
         using RsaEngine strict = RsaEngine.CreateSequential();
         Assert.Throws<CryptographicException>(() => strict.Blind(key.PublicKey, messages));
         Assert.Throws<CryptographicException>(() => strict.SignBlinded(key, messages));
-        Assert.Throws<CryptographicException>(() => BlindSigningKey.TakeOver(TestKeys.Create(768), BlindSignatureVariant.Sha384PssRandomized));
+        Assert.Throws<CryptographicException>(() => BlindSigningKey.TakeOver(TestKeys.Create(768), Randomized));
     }
 
     [Theory, InlineData(1024), InlineData(1025)]
@@ -87,7 +96,8 @@ public abstract class BlindSignatureSuite(RsaEngine engine)
         using RsaPrivateKey key = TestKeys.Create(bits);
         byte[] factors = new byte[4000 * key.PublicKey.BlockSize];
         ModularRows.Draw(key.PublicKey, new(factors, 4000, key.PublicKey.BlockSize));
-        ILookup<int, byte[]> quarters = factors.Chunk(key.PublicKey.BlockSize).ToLookup(factor => (int)(4 * TestKeys.Number(factor) / key.PublicKey.Modulus));
+        int QuarterOf(byte[] factor) => (int)(4 * TestKeys.Number(factor) / key.PublicKey.Modulus);
+        ILookup<int, byte[]> quarters = factors.Chunk(key.PublicKey.BlockSize).ToLookup(QuarterOf);
         Assert.Equal([0, 1, 2, 3], quarters.Select(quarter => quarter.Key).Order());
         Assert.All(quarters, quarter => Assert.InRange(quarter.Count(), 800, 1200)); // Seven standard deviations.
     }
@@ -95,11 +105,16 @@ public abstract class BlindSignatureSuite(RsaEngine engine)
     [Fact]
     public void MessageThatSharesAFactorWithTheModulusIsNotSent()
     {
-        // The encoding ends in 0xbc and is otherwise random, so one message in three is a multiple of 3. The factor, 2, is not.
+        // The encoding ends in 0xbc and is otherwise random, so one message in three is a multiple of 3. The factor, 2,
+        // is not.
         BigInteger n = 3 * TestKeys.Number(TestKeys.Parameters(1024).Modulus);
-        BlindPublicKey key = new(RsaPublicKey.FromParameters(new() { Modulus = TestKeys.Bytes(n, 129), Exponent = [1, 0, 1] }), BlindSignatureVariant.Sha384PssZeroDeterministic);
+        RsaPublicKey unsound =
+            RsaPublicKey.FromParameters(new() { Modulus = TestKeys.Bytes(n, 129), Exponent = [1, 0, 1] });
+        BlindPublicKey key = new(unsound, BlindSignatureVariant.Sha384PssZeroDeterministic);
         using RsaBatch messages = RsaBatch.From([.. Enumerable.Range(0, 60).Select(i => (byte)i)], 1);
-        using RsaBatch factors = RsaBatch.From([.. Enumerable.Repeat(TestKeys.Bytes(2, 129), 60).SelectMany(factor => factor)], 129);
-        Assert.Contains("small factor", Assert.Throws<CryptographicException>(() => engine.BlindCore(key, messages, new(60, 0), factors, default)).Message);
+        byte[] twos = [.. Enumerable.Repeat(TestKeys.Bytes(2, 129), 60).SelectMany(factor => factor)];
+        using RsaBatch factors = RsaBatch.From(twos, itemLength: 129);
+        void Blind() => engine.BlindCore(key, messages, salts: new(60, 0), factors, default);
+        Assert.Contains("small factor", Assert.Throws<CryptographicException>(Blind).Message);
     }
 }

@@ -1,6 +1,7 @@
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -8,35 +9,42 @@ public sealed class SequentialEncryption() : EncryptionSuite(TestEngines.Sequent
 
 public sealed class MulticoreEncryption() : EncryptionSuite(TestEngines.Multicore);
 
-/// <summary>Encryption and the raw operations against the platform's RSA and BigInteger. The engine must take weak keys.</summary>
+/// <summary>
+/// Encryption and the raw operations against the platform's RSA and BigInteger. The engine must take weak keys.
+/// </summary>
 public abstract class EncryptionSuite(RsaEngine engine)
 {
     private readonly Random _random = new(1);
 
     [Theory]
-    [InlineData(2048, "SHA256"), InlineData(2047, "SHA256"), InlineData(1025, "SHA1"), InlineData(1024, "SHA384"), InlineData(2048, "SHA512")]
-    [InlineData(768, "SHA256"), InlineData(512, "SHA1"), InlineData(1024, "SHA3-256"), InlineData(1024, null), InlineData(1025, null)]
+    [InlineData(2048, "SHA256"), InlineData(2047, "SHA256"), InlineData(1025, "SHA1"), InlineData(1024, "SHA384")]
+    [InlineData(2048, "SHA512")]
+    [InlineData(768, "SHA256"), InlineData(512, "SHA1"), InlineData(1024, "SHA3-256"), InlineData(1024, null)]
+    [InlineData(1025, null)]
     public void EveryMessageLengthCrossesWithThePlatform(int bits, string? oaepHash)
     {
         Assert.SkipWhen(oaepHash == "SHA3-256" && !SHA3_256.IsSupported, "This platform has no SHA-3.");
         using RSA platform = TestKeys.Platform(bits);
         using RsaPrivateKey key = TestKeys.Create(bits);
-        RSAEncryptionPadding theirs = oaepHash is null ? RSAEncryptionPadding.Pkcs1 : RSAEncryptionPadding.CreateOaep(new(oaepHash));
+        RSAEncryptionPadding theirs =
+            oaepHash is null ? RSAEncryptionPadding.Pkcs1 : RSAEncryptionPadding.CreateOaep(new(oaepHash));
         EncryptionPadding ours = oaepHash is null ? EncryptionPadding.Pkcs1ImplicitRejection : theirs;
         byte[][] messages = [.. Enumerable.Range(0, ours.GetMaxMessageLength(key.PublicKey) + 1).Select(_random.Bytes)];
         Assert.ThrowsAny<CryptographicException>(() => platform.Encrypt(new byte[messages.Length], theirs));
 
-        byte[]?[] ciphertexts = engine.Encrypt(key.PublicKey, RsaBatch.From([.. messages, new byte[messages.Length]]), theirs).Take();
+        using RsaBatch withOneTooLong = RsaBatch.From([.. messages, new byte[messages.Length]]);
+        byte[]?[] ciphertexts = engine.Encrypt(key.PublicKey, withOneTooLong, theirs).Take();
         Assert.Null(ciphertexts[^1]);
         Assert.Equal(messages, ciphertexts[..^1].Select(ciphertext => platform.Decrypt(ciphertext!, theirs)));
-        Assert.Equal(messages, engine.Decrypt(key, RsaBatch.From(messages.Select(message => platform.Encrypt(message, theirs))), ours).Take());
+        using RsaBatch fromPlatform = RsaBatch.From(messages.Select(message => platform.Encrypt(message, theirs)));
+        Assert.Equal(messages, engine.Decrypt(key, fromPlatform, ours).Take());
     }
 
     [Theory, InlineData(true), InlineData(false)]
     public void EqualMessagesGetDifferentFullLengthCiphertexts(bool oaep)
     {
         using RsaPrivateKey key = TestKeys.Create(1025); // Half of its ciphertexts start with a zero.
-        RSAEncryptionPadding padding = oaep ? RSAEncryptionPadding.OaepSHA256 : RSAEncryptionPadding.Pkcs1;
+        RSAEncryptionPadding padding = oaep ? Oaep : RSAEncryptionPadding.Pkcs1;
         byte[][] ciphertexts = engine.Encrypt(key.PublicKey, RsaBatch.From(new byte[300], 1), padding).Take();
         Assert.Equal(300, ciphertexts.Select(Convert.ToHexString).Distinct().Count());
         Assert.All(ciphertexts, ciphertext => Assert.Equal(129, ciphertext.Length));
@@ -48,19 +56,21 @@ public abstract class EncryptionSuite(RsaEngine engine)
     {
         using RSA platform = TestKeys.Platform(1024);
         using RsaPrivateKey key = TestKeys.Create(1024);
-        byte[] good = platform.Encrypt([7], RSAEncryptionPadding.OaepSHA256), n = TestKeys.Parameters(1024).Modulus!;
+        byte[] good = platform.Encrypt([7], Oaep), n = TestKeys.Parameters(1024).Modulus!;
         using RsaBatch plaintexts = engine.Decrypt(
-            key, RsaBatch.From([good, good.Flipped(^1), good[1..], [0, .. good], [], n, new byte[128], good]), RSAEncryptionPadding.OaepSHA256);
+            key, RsaBatch.From([good, good.Flipped(^1), good[1..], [0, .. good], [], n, new byte[128], good]), Oaep);
         bool[] expected = [true, false, false, false, false, false, false, true];
         Assert.Equal(expected, Enumerable.Range(0, 8).Select(plaintexts.Succeeded));
         Assert.Equal([7], plaintexts[7].ToArray());
 
-        using RsaBatch signatures = engine.SignData(key, plaintexts, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
+        using RsaBatch signatures = engine.SignData(key, plaintexts, Sha256, Pkcs1);
         Assert.Equal(expected, Enumerable.Range(0, 8).Select(signatures.Succeeded));
-        Assert.Equal(expected, engine.Encrypt(key.PublicKey, plaintexts, RSAEncryptionPadding.OaepSHA1).Take().Select(item => item is not null));
+        using RsaBatch encryptedAgain = engine.Encrypt(key.PublicKey, plaintexts, RSAEncryptionPadding.OaepSHA1);
+        Assert.Equal(expected, Enumerable.Range(0, 8).Select(encryptedAgain.Succeeded));
         // A failed item must not pass for an empty message.
-        byte[] ofEmpty = platform.SignData([], HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
-        Assert.DoesNotContain(true, engine.VerifyData(key.PublicKey, plaintexts, RsaBatch.From(Enumerable.Repeat(ofEmpty, 8)), HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1));
+        byte[] ofEmpty = platform.SignData([], Sha256, Pkcs1);
+        using RsaBatch allOfEmpty = RsaBatch.From(Enumerable.Repeat(ofEmpty, 8));
+        Assert.DoesNotContain(true, engine.VerifyData(key.PublicKey, plaintexts, allOfEmpty, Sha256, Pkcs1));
     }
 
     [Fact]
@@ -69,9 +79,11 @@ public abstract class EncryptionSuite(RsaEngine engine)
         using RsaPrivateKey key = TestKeys.Create(768);
         const int Count = 70, Width = 30;
         OaepPadding padding = new(4, (index, label) => BitConverter.TryWriteBytes(label, index));
-        byte[] plaintext = _random.Bytes(Count * Width - 7), ciphertext = new byte[Count * 96], decrypted = _random.Bytes(Count * Width);
+        byte[] plaintext = _random.Bytes(Count * Width - 7);
+        byte[] ciphertext = new byte[Count * 96];
+        byte[] decrypted = _random.Bytes(Count * Width);
         engine.EncryptBlocks(key.PublicKey, plaintext, ciphertext, padding, default);
-        OaepPadding last = new(HashAlgorithmName.SHA256, label: BitConverter.GetBytes(Count - 1));
+        OaepPadding last = new(Sha256, label: BitConverter.GetBytes(Count - 1));
         Assert.Equal([plaintext[^(Width - 7)..]], engine.Decrypt(key, RsaBatch.From([ciphertext[^96..]]), last).Take());
 
         ciphertext.AsSpan(96, 96).CopyTo(ciphertext);
@@ -86,13 +98,16 @@ public abstract class EncryptionSuite(RsaEngine engine)
     {
         using RsaPrivateKey key = TestKeys.Create(bits);
         (BigInteger n, int length) = (key.PublicKey.Modulus, key.PublicKey.BlockSize);
-        BigInteger[] inputs = [0, 1, n - 1, n, n + 1, (BigInteger.One << (8 * length)) - 1, n - 256, n + 256, TestKeys.Number(_random.Bytes(length)) % n];
+        BigInteger allOnes = (BigInteger.One << (8 * length)) - 1;
+        BigInteger any = TestKeys.Number(_random.Bytes(length)) % n;
+        BigInteger[] inputs = [0, 1, n - 1, n, n + 1, allOnes, n - 256, n + 256, any];
         byte[] source = [.. inputs.SelectMany(x => TestKeys.Bytes(x, length))], blocks = _random.Bytes(source.Length);
         bool[] succeeded = new bool[inputs.Length];
 
         engine.ApplyPublic(key.PublicKey, source, blocks, succeeded);
         Assert.Equal(inputs.Select(x => x < n), succeeded);
-        Assert.Equal(inputs.Select(x => x < n ? BigInteger.ModPow(x, 65537, n) : 0), blocks.Chunk(length).Select(block => TestKeys.Number(block)));
+        IEnumerable<BigInteger> powers = inputs.Select(x => x < n ? BigInteger.ModPow(x, 65537, n) : 0);
+        Assert.Equal(powers, blocks.Chunk(length).Select(block => TestKeys.Number(block)));
 
         engine.ApplyPrivate(key, blocks, blocks, succeeded);
         Assert.Equal(inputs.Select(x => x < n ? x : 0), blocks.Chunk(length).Select(block => TestKeys.Number(block)));
@@ -105,9 +120,9 @@ public abstract class EncryptionSuite(RsaEngine engine)
     {
         using RsaPrivateKey key = TestKeys.Create(1024);
         using RsaBatch none = RsaBatch.From([]);
-        Assert.Empty(engine.Encrypt(key.PublicKey, none, RSAEncryptionPadding.OaepSHA256).Take());
-        Assert.Empty(engine.Decrypt(key, none, RSAEncryptionPadding.OaepSHA256).Take());
-        Assert.Empty(engine.SignData(key, none, HashAlgorithmName.SHA256, RSASignaturePadding.Pss).Take());
-        Assert.Empty(engine.VerifyData(key.PublicKey, none, none, HashAlgorithmName.SHA256, RSASignaturePadding.Pss));
+        Assert.Empty(engine.Encrypt(key.PublicKey, none, Oaep).Take());
+        Assert.Empty(engine.Decrypt(key, none, Oaep).Take());
+        Assert.Empty(engine.SignData(key, none, Sha256, Pss).Take());
+        Assert.Empty(engine.VerifyData(key.PublicKey, none, none, Sha256, Pss));
     }
 }

@@ -6,7 +6,9 @@ using Microsoft.Extensions.Time.Testing;
 
 namespace GpuRsa.Tests.Engine;
 
-/// <summary>The queue over a back end that computes nothing, and only moves a clock by what its rows would cost.</summary>
+/// <summary>
+/// The queue over a back end that computes nothing, and only moves a clock by what its rows would cost.
+/// </summary>
 public sealed class FairnessTests : IDisposable
 {
     private readonly FakeTimeProvider _time = new();
@@ -67,8 +69,9 @@ public sealed class FairnessTests : IDisposable
         _backend.Before = work =>
         {
             if (runs.Count == 0)
-                all.SetResult(Task.WhenAll([.. keys.SelectMany(key => Enumerable.Range(0, 500).Select(_ => Sign(key)))]));
-            runs.Add([.. Enumerable.Range(0, work.Keys.Count).Select(run => work.Keys.End(run) - work.Keys.Start(run))]);
+                all.SetResult(Task.WhenAll([.. keys.SelectMany(key => Enumerable.Repeat(key, 500)).Select(Sign)]));
+            int RowsIn(int run) => work.Keys.End(run) - work.Keys.Start(run);
+            runs.Add([.. Enumerable.Range(0, work.Keys.Count).Select(RowsIn)]);
         };
         _ = Sign(keys[0]);
         await await all.Task;
@@ -100,7 +103,8 @@ public sealed class FairnessTests : IDisposable
         return [.. Enumerable.Range(0, count).Select(_ => new WorkKey(key, new(key, parameters, bits / 2)))];
     }
 
-    private static IEnumerable<WorkKey> KeysOf(Work work) => Enumerable.Range(0, work.Keys.Count).Select(run => work.Keys[run]);
+    private static IEnumerable<WorkKey> KeysOf(Work work) =>
+        Enumerable.Range(0, work.Keys.Count).Select(run => work.Keys[run]);
 
     private Task<byte[]> Sign(WorkKey key) =>
         _engine.Submit(key, GpuRsa.Engine.Operations.Operation.Raw, new byte[key.Public.BlockSize], default);

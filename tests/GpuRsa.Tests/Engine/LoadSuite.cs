@@ -2,6 +2,7 @@ using System.Collections.Concurrent;
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -9,11 +10,12 @@ public sealed class SequentialLoad() : LoadSuite(RsaEngine.CreateSequential);
 
 public sealed class MulticoreLoad() : LoadSuite(RsaEngine.CreateMulticore);
 
-/// <summary>Many threads and many keys on one engine. The tests dispose of their engines, and so make their own.</summary>
+/// <summary>
+/// Many threads and many keys on one engine. The tests dispose of their engines, and so make their own.
+/// </summary>
 public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
 {
     private const int Threads = 64, Items = 24;
-    private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
     private static readonly int[] KeySizes = [512, 768, 1024];
     private static readonly byte[][] Messages = [.. Enumerable.Range(0, Items).Select(i => BitConverter.GetBytes(i))];
 
@@ -25,13 +27,18 @@ public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
         byte[][][] expected = [.. KeySizes.Select(PlatformSignatures)];
         ConcurrentQueue<Exception> failures = [];
         int completed = 0, stopped = 0;
+        CancellationTokenSource? doomed = null;
 
         void Caller(int seed)
         {
             for (Random random = new(seed); Volatile.Read(ref stopped) == 0 && failures.IsEmpty;)
             {
                 int which = random.Next(keys.Length);
-                using CancellationTokenSource cancellation = new(random.Next(4) == 0 ? random.Next(3) : Timeout.Infinite);
+
+                // One call in four is cancelled by the next such call, wherever it has got to by then.
+                CancellationTokenSource cancellation = new();
+                if (random.Next(4) == 0)
+                    Interlocked.Exchange(ref doomed, cancellation)?.Cancel();
                 try
                 {
                     if (random.Next(20) == 0)
@@ -41,8 +48,8 @@ public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
                         engine.Dispose();
                 }
                 catch (OperationCanceledException) when (cancellation.IsCancellationRequested) { }
-                catch (ObjectDisposedException disposed) when (disposed.ObjectName.EndsWith(nameof(RsaPrivateKey), StringComparison.Ordinal)) { }
-                catch (ObjectDisposedException disposed) when (disposed.ObjectName.EndsWith(nameof(RsaEngine), StringComparison.Ordinal))
+                catch (ObjectDisposedException disposed) when (IsAbout(disposed, nameof(RsaPrivateKey))) { }
+                catch (ObjectDisposedException disposed) when (IsAbout(disposed, nameof(RsaEngine)))
                 {
                     Volatile.Write(ref stopped, 1);
                 }
@@ -53,7 +60,8 @@ public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
             }
         }
 
-        Thread[] threads = [.. Enumerable.Range(0, Threads).Select(seed => new Thread(() => Caller(seed)) { IsBackground = true })];
+        Thread NewCaller(int seed) => new(() => Caller(seed)) { IsBackground = true };
+        Thread[] threads = [.. Enumerable.Range(0, Threads).Select(NewCaller)];
         Array.ForEach(threads, thread => thread.Start());
         Assert.All(threads, thread => Assert.True(thread.Join(TimeSpan.FromMinutes(3)), "A caller hangs."));
         Assert.Empty(failures);
@@ -66,7 +74,8 @@ public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
         using RsaEngine engine = createEngine(TestEngines.Options);
         using RsaPrivateKey key = TestKeys.Create(512);
         byte[][] expected = PlatformSignatures(512);
-        byte[][] signatures = await Task.WhenAll(Enumerable.Range(0, 3000).Select(i => engine.SignAsync(key, Messages[i % Items], Sha256, RSASignaturePadding.Pkcs1)));
+        Task<byte[]> Sign(int i) => engine.SignAsync(key, Messages[i % Items], Sha256, Pkcs1);
+        byte[][] signatures = await Task.WhenAll(Enumerable.Range(0, 3000).Select(Sign));
         Assert.All(signatures, (signature, i) => Assert.Equal(expected[i % Items], signature));
     }
 
@@ -79,10 +88,11 @@ public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
         using RsaBatch message = RsaBatch.From([Messages[0]]);
         WeakReference[] Use(int _)
         {
-            RsaPrivateKey key = RsaPrivateKey.FromParameters(parameters); // Never disposed of: only eviction can let it go.
-            using RsaBatch signature = engine.SignData(key, message, Sha256, RSASignaturePadding.Pkcs1);
+            // It is never disposed of, so only eviction can let it go.
+            RsaPrivateKey key = RsaPrivateKey.FromParameters(parameters);
+            using RsaBatch signature = engine.SignData(key, message, Sha256, Pkcs1);
             Assert.Equal(expected, signature[0]);
-            Assert.True(engine.VerifyData(key.PublicKey, message, signature, Sha256, RSASignaturePadding.Pkcs1)[0]);
+            Assert.True(engine.VerifyData(key.PublicKey, message, signature, Sha256, Pkcs1)[0]);
             return [new(key.Numbers), new(key.PublicKey)];
         }
         WeakReference[][] keys = [.. Enumerable.Range(0, 1000).Select(Use)];
@@ -93,30 +103,39 @@ public abstract class LoadSuite(Func<RsaEngineOptions, RsaEngine> createEngine)
     private static byte[][] PlatformSignatures(int bits)
     {
         using RSA platform = TestKeys.Platform(bits);
-        return [.. Messages.Select(message => platform.SignData(message, Sha256, RSASignaturePadding.Pkcs1))];
+        return [.. Messages.Select(message => platform.SignData(message, Sha256, Pkcs1))];
     }
 
-    private static void Call(RsaEngine engine, RsaPrivateKey key, byte[][] signatures, Random random, CancellationToken cancellation)
+    private static bool IsAbout(ObjectDisposedException disposed, string type) =>
+        disposed.ObjectName.EndsWith(type, StringComparison.Ordinal);
+
+    private static void Call(
+        RsaEngine engine, RsaPrivateKey key, byte[][] signatures, Random random, CancellationToken cancellation)
     {
         int count = random.Next(1, Items);
         using RsaBatch messages = RsaBatch.From(Messages[..count]);
         switch (random.Next(5))
         {
             case 0:
-                Assert.Equal(signatures[..count], engine.SignData(key, messages, Sha256, RSASignaturePadding.Pkcs1, cancellation).Take());
+                Assert.Equal(signatures[..count], engine.SignData(key, messages, Sha256, Pkcs1, cancellation).Take());
                 break;
             case 1:
-                Assert.DoesNotContain(false, engine.VerifyData(key.PublicKey, messages, RsaBatch.From(signatures[..count]), Sha256, RSASignaturePadding.Pkcs1, cancellation));
+                RsaBatch theirs = RsaBatch.From(signatures[..count]);
+                bool[] valid = engine.VerifyData(key.PublicKey, messages, theirs, Sha256, Pkcs1, cancellation);
+                Assert.DoesNotContain(false, valid);
                 break;
             case 2:
-                using (RsaBatch ciphertexts = engine.Encrypt(key.PublicKey, messages, RSAEncryptionPadding.OaepSHA1, cancellation))
-                    Assert.Equal(Messages[..count], engine.Decrypt(key, ciphertexts, RSAEncryptionPadding.OaepSHA1, cancellation).Take());
+                RSAEncryptionPadding oaep = RSAEncryptionPadding.OaepSHA1;
+                using (RsaBatch ciphertexts = engine.Encrypt(key.PublicKey, messages, oaep, cancellation))
+                    Assert.Equal(Messages[..count], engine.Decrypt(key, ciphertexts, oaep, cancellation).Take());
                 break;
             case 3:
-                Assert.Equal([BigInteger.ModPow(count, 65537, key.PublicKey.Modulus)], engine.ModPow([count], 65537, key.PublicKey.Modulus, cancellation));
+                BigInteger n = key.PublicKey.Modulus;
+                Assert.Equal([BigInteger.ModPow(count, 65537, n)], engine.ModPow([count], 65537, n, cancellation));
                 break;
             default:
-                Assert.Equal(signatures[count], engine.SignAsync(key, Messages[count], Sha256, RSASignaturePadding.Pkcs1, cancellation).GetAwaiter().GetResult());
+                Task<byte[]> single = engine.SignAsync(key, Messages[count], Sha256, Pkcs1, cancellation);
+                Assert.Equal(signatures[count], single.GetAwaiter().GetResult());
                 break;
         }
     }

@@ -1,6 +1,7 @@
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -8,13 +9,11 @@ public sealed class SequentialManyKeys() : ManyKeysSuite(RsaEngine.CreateSequent
 
 public sealed class MulticoreManyKeys() : ManyKeysSuite(RsaEngine.CreateMulticore);
 
-/// <summary>A key for each item, in batches and through the queue, against the platform's RSA under each key alone.</summary>
+/// <summary>
+/// A key for each item, in batches and through the queue, against the platform's RSA under each key alone.
+/// </summary>
 public abstract class ManyKeysSuite : IDisposable
 {
-    private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
-    private static readonly RSASignaturePadding Pkcs1 = RSASignaturePadding.Pkcs1, Pss = RSASignaturePadding.Pss;
-    private static readonly RSAEncryptionPadding Oaep = RSAEncryptionPadding.OaepSHA256;
-
     private readonly Func<RsaEngineOptions, RsaEngine> _createEngine;
     private readonly RsaEngine _engine;
     private readonly RsaPrivateKey[] _distinct, _keys;
@@ -74,7 +73,8 @@ public abstract class ManyKeysSuite : IDisposable
 
         using RsaBatch theirs = RsaBatch.From(All.Select(i => _platform[i].Encrypt(_messages[i], Oaep)));
         RsaPrivateKey[] tried = [.. All.Select(i => _keys[i % 3 == 0 ? (i + 1) % _keys.Length : i])];
-        Assert.Equal(All.Select(i => tried[i] == _keys[i] ? _messages[i] : null), _engine.Decrypt(tried, theirs, Oaep).Take());
+        byte[]?[] opened = _engine.Decrypt(tried, theirs, Oaep).Take();
+        Assert.Equal(All.Select(i => tried[i] == _keys[i] ? _messages[i] : null), opened);
     }
 
     [Fact]
@@ -99,7 +99,8 @@ public abstract class ManyKeysSuite : IDisposable
         Assert.Equal(isLarge, Statuses(strict.Encrypt(_publicKeys, messages, Oaep)));
         Assert.Equal(isLarge, Statuses(_engine.SignData(_keys, messages, HashAlgorithmName.SHA512, Pss)));
         using RsaBatch wide = _engine.Encrypt(_publicKeys, messages, RSAEncryptionPadding.OaepSHA512);
-        Assert.Equal(All.Select(i => isLarge[i] ? _messages[i] : null), _engine.Decrypt(_keys, wide, RSAEncryptionPadding.OaepSHA512).Take());
+        byte[]?[] opened = _engine.Decrypt(_keys, wide, RSAEncryptionPadding.OaepSHA512).Take();
+        Assert.Equal(All.Select(i => isLarge[i] ? _messages[i] : null), opened);
     }
 
     [Fact]
@@ -108,7 +109,8 @@ public abstract class ManyKeysSuite : IDisposable
         using RsaBatch two = RsaBatch.From(_messages[..2]);
         Assert.Throws<ArgumentException>("keys", () => _engine.SignData(_keys, two, Sha256, Pss));
         Assert.Throws<ArgumentException>("keys", () => _engine.SignData([_distinct[0], null], two, Sha256, Pss));
-        Assert.Throws<OperationCanceledException>(() => _engine.SignData(_distinct[..2], two, Sha256, Pss, new(canceled: true)));
+        Assert.Throws<OperationCanceledException>(() =>
+            _engine.SignData(_distinct[..2], two, Sha256, Pss, new(canceled: true)));
         _distinct[1].Dispose();
         Assert.Throws<ObjectDisposedException>(() => _engine.SignData(_distinct[..2], two, Sha256, Pss));
         _distinct[0].Dispose();
@@ -124,7 +126,8 @@ public abstract class ManyKeysSuite : IDisposable
         byte[][] expected = [.. All.Select(i => _platform[i].SignData(_messages[i], Sha256, Pkcs1))];
         for (int use = 0; use < 2; use++)
             Assert.Equal(expected, engine.SignData(_keys, messages, Sha256, Pkcs1).Take());
-        Assert.InRange(_distinct.SelectMany(key => key.Numbers.Tables.Entries).Sum(entry => entry.Tables.Length), 0, budget);
+        int keptBytes = _distinct.SelectMany(key => key.Numbers.Tables.Entries).Sum(entry => entry.Tables.Length);
+        Assert.InRange(keptBytes, 0, budget);
     }
 
     [Fact]
@@ -133,7 +136,8 @@ public abstract class ManyKeysSuite : IDisposable
         int[] drawn = new Random(5).GetItems([.. All.Where(i => _keys[i].PublicKey.KeySize == 1024)], 30_000);
         byte[][] signatures = [.. All.Select(i => _platform[i].SignData(_messages[i], Sha256, Pkcs1))];
         bool[] valid = _engine.VerifyData(
-            [.. drawn.Select(i => _publicKeys[i])], RsaBatch.From(drawn.Select((i, item) => item % 7 == 0 ? [] : _messages[i])),
+            [.. drawn.Select(i => _publicKeys[i])],
+            RsaBatch.From(drawn.Select((i, item) => item % 7 == 0 ? [] : _messages[i])),
             RsaBatch.From(drawn.Select(i => signatures[i])), Sha256, Pkcs1);
         Assert.Equal(drawn.Select((_, item) => item % 7 != 0), valid);
     }
@@ -175,12 +179,15 @@ public abstract class ManyKeysSuite : IDisposable
     public Task BatchRequestsOfEveryKindGetTheirOwnAnswers() => Task.WhenAll(_distinct.Select(async key =>
     {
         using RSA platform = key.ToRSA();
-        byte[][] own = _messages[..12], expected = [.. own.Select(message => platform.SignData(message, Sha256, Pkcs1))];
-        using RsaBatch messages = RsaBatch.From(own), hashes = RsaBatch.From([.. own[..^1].Select(SHA256.HashData), []]);
+        byte[][] own = _messages[..12];
+        byte[][] expected = [.. own.Select(message => platform.SignData(message, Sha256, Pkcs1))];
+        using RsaBatch messages = RsaBatch.From(own);
+        using RsaBatch hashes = RsaBatch.From([.. own[..^1].Select(SHA256.HashData), []]);
         using RsaBatch signatures = await _engine.SignAsync(key, messages, Sha256, Pkcs1);
         Assert.Equal([.. expected[..^1], null], (await _engine.SignHashAsync(key, hashes, Sha256, Pkcs1)).Take());
         Assert.DoesNotContain(false, await _engine.VerifyAsync(key.PublicKey, messages, signatures, Sha256, Pkcs1));
-        Assert.Equal(own.Select((_, i) => i < 11), await _engine.VerifyHashAsync(key.PublicKey, hashes, signatures, Sha256, Pkcs1));
+        bool[] valid = await _engine.VerifyHashAsync(key.PublicKey, hashes, signatures, Sha256, Pkcs1);
+        Assert.Equal(own.Select((_, i) => i < 11), valid);
         Assert.Equal(expected, signatures.Take());
 
         using RsaBatch ciphertexts = await _engine.EncryptAsync(key.PublicKey, messages, Oaep);
@@ -200,17 +207,22 @@ public abstract class ManyKeysSuite : IDisposable
         Assert.Equal(answers[1], single);
         using RsaBatch tokens = _engine.FinalizeBlinded(blinded, answers);
         Assert.True(platform.VerifyData(blinded.PreparedMessages[1], tokens[1], HashAlgorithmName.SHA384, Pss));
-        await Assert.ThrowsAsync<CryptographicException>(() => _engine.SignBlindedAsync(key, key.PublicKey.Key.ModulusBytes));
+        await Assert.ThrowsAsync<CryptographicException>(() =>
+            _engine.SignBlindedAsync(key, key.PublicKey.Key.ModulusBytes));
     }
 
-    /// <summary>Tables are evicted all the time, and keys are replaced and requests cancelled while others wait beside them.</summary>
+    /// <summary>
+    /// Tables are evicted all the time, and keys are replaced and requests cancelled while others wait beside them.
+    /// </summary>
     [Fact]
     public async Task NoItemMeetsAnothersKeyOrResultUnderCancellationEvictionAndDisposal()
     {
-        using RsaEngine engine = _createEngine(TestEngines.Options with { MaxKeyTableBytes = 4000, MaxQueuedRequests = 50 });
+        RsaEngineOptions tight = TestEngines.Options with { MaxKeyTableBytes = 4000, MaxQueuedRequests = 50 };
+        using RsaEngine engine = _createEngine(tight);
         RSAParameters[] parameters = TenantKeys.Parameters(512, 65537, 3);
         RsaPrivateKey[] keys = [.. parameters.Select(RsaPrivateKey.FromParameters)];
-        byte[][][] expected = [.. parameters.Select(RSA.Create).Select(rsa => _messages.Select(m => rsa.SignData(m, Sha256, Pkcs1)).ToArray())];
+        byte[][] SignAll(RSA rsa) => [.. _messages.Select(message => rsa.SignData(message, Sha256, Pkcs1))];
+        byte[][][] expected = [.. parameters.Select(RSA.Create).Select(SignAll)];
         int answered = 0;
 
         async Task Ask(Random random, CancellationTokenSource source)
@@ -235,7 +247,8 @@ public abstract class ManyKeysSuite : IDisposable
         {
             using CancellationTokenSource source = new();
             Exception? failure = await Record.ExceptionAsync(() => Ask(new(seed), source));
-            bool isExpected = failure is null or ObjectDisposedException || (failure is OperationCanceledException && source.IsCancellationRequested);
+            bool wasCancelled = failure is OperationCanceledException && source.IsCancellationRequested;
+            bool isExpected = wasCancelled || failure is null or ObjectDisposedException;
             Assert.True(isExpected, $"Seed {seed}: {failure}");
         })));
         Assert.InRange(answered, 200, 400);

@@ -5,6 +5,7 @@ using System.Runtime.Loader;
 using System.Security.Cryptography;
 using GpuRsa.Diagnostics;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -12,9 +13,6 @@ namespace GpuRsa.Tests.Engine;
 [Collection(typeof(RunAlone))]
 public sealed class MetricsTests : IDisposable
 {
-    private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
-    private static readonly RSASignaturePadding Pkcs1 = RSASignaturePadding.Pkcs1;
-
     private readonly RsaPrivateKey _key = TestKeys.Create(768);
 
     public void Dispose() => _key.Dispose();

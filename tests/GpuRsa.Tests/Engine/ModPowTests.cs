@@ -43,7 +43,8 @@ public sealed class ModPowTests
     {
         WatchedBackend backend = new();
         using RsaEngine engine = new(backend, new());
-        engine.ModPow([2], [3], [(BigInteger.One << 1023) + 1, (BigInteger.One << 1024) + 1, (BigInteger.One << 999) + 1]);
+        BigInteger[] moduli = [(BigInteger.One << 1023) + 1, (BigInteger.One << 1024) + 1, (BigInteger.One << 999) + 1];
+        engine.ModPow([2], [3], moduli);
         Assert.Equal([new PowerShape(128, 1000, 1024, 2), new PowerShape(129, 1025, 1025, 2)], backend.Shapes);
     }
 
@@ -59,7 +60,8 @@ public sealed class ModPowTests
     [Fact]
     public void SpanFormAllocatesNothingForAnItem()
     {
-        using RsaEngine engine = RsaEngine.CreateSequential(); // Another test could borrow a shared engine's working memory.
+        // Another test could borrow a shared engine's working memory.
+        using RsaEngine engine = RsaEngine.CreateSequential();
         long Allocated(int count)
         {
             byte[] numbers = new byte[8 * count], modulus = [1, 0, 0, 0, 0, 0, 0, 1], exponent = [3];
@@ -71,5 +73,6 @@ public sealed class ModPowTests
         Assert.InRange(Allocated(10_000) - Allocated(1000), long.MinValue, 1000);
     }
 
-    private static void Refuses(string words, Action call) => Assert.Contains(words, Assert.ThrowsAny<ArgumentException>(call).Message);
+    private static void Refuses(string words, Action call) =>
+        Assert.Contains(words, Assert.ThrowsAny<ArgumentException>(call).Message);
 }

@@ -13,17 +13,22 @@ public sealed class SequentialPeers() : PeerSuite(TestEngines.Sequential);
 
 public sealed class MulticorePeers() : PeerSuite(TestEngines.Multicore);
 
-/// <summary>The paddings that the platform lacks, both ways with BouncyCastle and the openssl command. The engine must take weak keys.</summary>
+/// <summary>
+/// The paddings that the platform lacks, both ways with BouncyCastle and the openssl command. The engine must take weak
+/// keys.
+/// </summary>
 public abstract class PeerSuite(RsaEngine engine)
 {
     private static readonly byte[] Message = [0, .. "a message"u8], Label = [.. "a label"u8];
 
-    [Theory, InlineData("SHA256", "SHA1"), InlineData("SHA1", "SHA256"), InlineData("SHA256", "SHA256"), InlineData("SHA384", "SHA512")]
+    [Theory, InlineData("SHA256", "SHA1"), InlineData("SHA1", "SHA256"), InlineData("SHA256", "SHA256")]
+    [InlineData("SHA384", "SHA512")]
     public void OaepCrossesWithBouncyCastle(string hash, string mgf1Hash)
     {
         using RsaPrivateKey key = TestKeys.Create(1025);
         AsymmetricCipherKeyPair pair = DotNetUtilities.GetRsaKeyPair(TestKeys.Parameters(1025));
-        OaepEncoding peer = new(new RsaBlindedEngine(), DigestUtilities.GetDigest(hash), DigestUtilities.GetDigest(mgf1Hash), Label);
+        OaepEncoding peer =
+            new(new RsaBlindedEngine(), DigestUtilities.GetDigest(hash), DigestUtilities.GetDigest(mgf1Hash), Label);
         OaepPadding padding = new(new HashAlgorithmName(hash), new(mgf1Hash), Label);
 
         peer.Init(forEncryption: false, pair.Private);
@@ -33,15 +38,18 @@ public abstract class PeerSuite(RsaEngine engine)
         peer.Init(forEncryption: true, pair.Public);
         using RsaBatch theirs = RsaBatch.From([peer.ProcessBlock(Message, 0, Message.Length)]);
         Assert.Equal([Message], engine.Decrypt(key, theirs, padding).Take());
-        Assert.Equal([null], engine.Decrypt(key, theirs, new OaepPadding(new HashAlgorithmName(hash), new(mgf1Hash))).Take());
+        OaepPadding unlabelled = new(new HashAlgorithmName(hash), new(mgf1Hash));
+        Assert.Equal([null], engine.Decrypt(key, theirs, unlabelled).Take());
     }
 
-    [Theory, InlineData(1024, "SHA256", "SHA1", 0), InlineData(1025, "SHA1", "SHA256", 106), InlineData(2047, "SHA512", "SHA512", 7)]
+    [Theory, InlineData(1024, "SHA256", "SHA1", 0), InlineData(1025, "SHA1", "SHA256", 106)]
+    [InlineData(2047, "SHA512", "SHA512", 7)]
     public void PssCrossesWithBouncyCastle(int bits, string hash, string mgf1Hash, int saltLength)
     {
         using RsaPrivateKey key = TestKeys.Create(bits);
         AsymmetricCipherKeyPair pair = DotNetUtilities.GetRsaKeyPair(TestKeys.Parameters(bits));
-        PssSigner peer = new(new RsaBlindedEngine(), DigestUtilities.GetDigest(hash), DigestUtilities.GetDigest(mgf1Hash), saltLength);
+        PssSigner peer = new(
+            new RsaBlindedEngine(), DigestUtilities.GetDigest(hash), DigestUtilities.GetDigest(mgf1Hash), saltLength);
         PssPadding padding = new(saltLength, new(mgf1Hash));
         using RsaBatch messages = RsaBatch.From([Message]);
 
@@ -51,7 +59,8 @@ public abstract class PeerSuite(RsaEngine engine)
 
         peer.Init(forSigning: true, pair.Private);
         peer.BlockUpdate(Message);
-        Assert.Equal([true], engine.VerifyData(key.PublicKey, messages, RsaBatch.From([peer.GenerateSignature()]), new(hash), padding));
+        using RsaBatch theirs = RsaBatch.From([peer.GenerateSignature()]);
+        Assert.Equal([true], engine.VerifyData(key.PublicKey, messages, theirs, new(hash), padding));
     }
 
     [Fact]
@@ -63,12 +72,17 @@ public abstract class PeerSuite(RsaEngine engine)
         [
             (EncryptionPadding.Pkcs1ImplicitRejection, ["rsa_padding_mode:pkcs1"]),
             (new OaepPadding(HashAlgorithmName.SHA256, HashAlgorithmName.SHA1, Label),
-                ["rsa_padding_mode:oaep", "rsa_oaep_md:sha256", "rsa_mgf1_md:sha1", $"rsa_oaep_label:{Convert.ToHexString(Label)}"]),
+                [
+                    "rsa_padding_mode:oaep", "rsa_oaep_md:sha256", "rsa_mgf1_md:sha1",
+                    $"rsa_oaep_label:{Convert.ToHexString(Label)}",
+                ]),
         ];
         foreach ((EncryptionPadding ours, string[] theirs) in paddings)
         {
-            Assert.Equal(Message, Pkeyutl(box, ["-decrypt"], engine.Encrypt(key.PublicKey, RsaBatch.From([Message]), ours).Take()[0], theirs));
-            Assert.Equal([Message], engine.Decrypt(key, RsaBatch.From([Pkeyutl(box, ["-encrypt"], Message, theirs)]), ours).Take());
+            byte[] fromUs = engine.Encrypt(key.PublicKey, RsaBatch.From([Message]), ours).Take()[0];
+            Assert.Equal(Message, Pkeyutl(box, ["-decrypt"], fromUs, theirs));
+            byte[] fromThem = Pkeyutl(box, ["-encrypt"], Message, theirs);
+            Assert.Equal([Message], engine.Decrypt(key, RsaBatch.From([fromThem]), ours).Take());
         }
     }
 
@@ -81,8 +95,10 @@ public abstract class PeerSuite(RsaEngine engine)
         (SignaturePadding Ours, string[] Theirs)[] paddings =
         [
             (RSASignaturePadding.Pkcs1, ["digest:sha256"]),
-            (new PssPadding(PssPadding.AnySaltLength), ["digest:sha256", "rsa_padding_mode:pss", "rsa_pss_saltlen:max"]),
-            (new PssPadding(11, HashAlgorithmName.SHA384), ["digest:sha256", "rsa_padding_mode:pss", "rsa_pss_saltlen:11", "rsa_mgf1_md:sha384"]),
+            (new PssPadding(PssPadding.AnySaltLength),
+                ["digest:sha256", "rsa_padding_mode:pss", "rsa_pss_saltlen:max"]),
+            (new PssPadding(11, HashAlgorithmName.SHA384),
+                ["digest:sha256", "rsa_padding_mode:pss", "rsa_pss_saltlen:11", "rsa_mgf1_md:sha384"]),
         ];
         foreach ((SignaturePadding ours, string[] theirs) in paddings)
         {
@@ -93,7 +109,8 @@ public abstract class PeerSuite(RsaEngine engine)
         }
     }
 
-    // Blocks of 129 and 256 bytes. The longest message of the 138-byte key is 127 bytes, where the length's mask gains a bit.
+    // Blocks of 129 and 256 bytes. The longest message of the 138-byte key is 127 bytes, where the length's mask gains
+    // a bit.
     [Theory, InlineData(513, 512), InlineData(1024, 1024), InlineData(0, 0)]
     public void ImplicitRejectionGivesOpenSslsBytes(int pBits, int qBits)
     {
@@ -101,10 +118,12 @@ public abstract class PeerSuite(RsaEngine engine)
         using RsaPrivateKey key = RsaPrivateKey.FromRSA(odd);
         using Sandbox box = With(key);
         string version = box.RunPeer("openssl", "version").Text.Split(' ')[1];
-        Assert.SkipUnless(Version.TryParse(version, out Version? number) && number is { Major: > 3 } or { Major: 3, Minor: >= 2 }, $"OpenSSL {version} has no implicit rejection.");
+        bool isRecent = Version.TryParse(version, out Version? number) && number >= new Version(3, 2);
+        Assert.SkipUnless(isRecent, $"OpenSSL {version} has no implicit rejection.");
 
         Random random = new(pBits);
-        byte[][] ciphertexts = [.. Enumerable.Range(0, 8).Select(_ => (byte[])[0, .. random.Bytes(key.PublicKey.BlockSize - 1)])];
+        byte[] Junk(int _) => [0, .. random.Bytes(key.PublicKey.BlockSize - 1)];
+        byte[][] ciphertexts = [.. Enumerable.Range(0, 8).Select(Junk)];
         Assert.Equal(
             ciphertexts.Select(ciphertext => Pkeyutl(box, ["-decrypt"], ciphertext, [])),
             engine.Decrypt(key, RsaBatch.From(ciphertexts), EncryptionPadding.Pkcs1ImplicitRejection).Take());
@@ -120,6 +139,8 @@ public abstract class PeerSuite(RsaEngine engine)
     private static byte[] Pkeyutl(Sandbox box, string[] verb, byte[] input, string[] options)
     {
         box.Write("input", input);
-        return box.RunPeer("openssl", ["pkeyutl", .. verb, "-inkey", "key.pem", "-in", "input", .. options.SelectMany(option => (string[])["-pkeyopt", option])]).Succeeds().Bytes;
+        IEnumerable<string> settings = options.SelectMany(option => (string[])["-pkeyopt", option]);
+        string[] arguments = ["pkeyutl", .. verb, "-inkey", "key.pem", "-in", "input", .. settings];
+        return box.RunPeer("openssl", arguments).Succeeds().Bytes;
     }
 }

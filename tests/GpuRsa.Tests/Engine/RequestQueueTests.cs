@@ -4,6 +4,7 @@ using GpuRsa.Engine.Operations;
 using GpuRsa.Engine.Serving;
 using GpuRsa.Tests.Keys;
 using Microsoft.Extensions.Time.Testing;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -12,7 +13,8 @@ public sealed class RequestQueueTests : IDisposable
 {
     private readonly RsaPrivateKey _key = TestKeys.Create(768);
     private readonly RSA _platform = TestKeys.Platform(768);
-    private readonly TaskCompletionSource _entered = new(TaskCreationOptions.RunContinuationsAsynchronously), _released = new();
+    private readonly TaskCompletionSource _entered = new(TaskCreationOptions.RunContinuationsAsynchronously);
+    private readonly TaskCompletionSource _released = new();
     private readonly List<int> _batchSizes = [];
     private readonly WatchedBackend _backend = new();
     private readonly FakeTimeProvider _time = new();
@@ -52,12 +54,18 @@ public sealed class RequestQueueTests : IDisposable
     {
         await HoldWorker();
         byte[] ciphertext = _platform.Encrypt([5], RSAEncryptionPadding.OaepSHA1);
-        Task<byte[]> Decrypt(ReadOnlySpan<byte> label) => _engine.DecryptAsync(_key, ciphertext, new OaepPadding(HashAlgorithmName.SHA1, label: label));
-        Task<byte[]> first = Decrypt([]), labelled = Decrypt([1]), second = Decrypt([]), cut = _engine.DecryptAsync(_key, [1], RSAEncryptionPadding.OaepSHA1);
+        Task<byte[]> Decrypt(ReadOnlySpan<byte> label) =>
+            _engine.DecryptAsync(_key, ciphertext, new OaepPadding(HashAlgorithmName.SHA1, label: label));
+        Task<byte[]> first = Decrypt([]);
+        Task<byte[]> labelled = Decrypt([1]);
+        Task<byte[]> second = Decrypt([]);
+        Task<byte[]> cut = _engine.DecryptAsync(_key, [1], RSAEncryptionPadding.OaepSHA1);
         Array.Clear(ciphertext); // The call has taken its copy.
         _released.SetResult();
         Assert.Equal([[5], [5]], await Task.WhenAll(first, second));
-        Assert.Equal((await Assert.ThrowsAsync<CryptographicException>(() => labelled)).Message, (await Assert.ThrowsAsync<CryptographicException>(() => cut)).Message);
+        Exception badPadding = await Assert.ThrowsAsync<CryptographicException>(() => labelled);
+        Exception badLength = await Assert.ThrowsAsync<CryptographicException>(() => cut);
+        Assert.Equal(badPadding.Message, badLength.Message);
         Assert.Equal([1, 3], _batchSizes);
     }
 
@@ -70,7 +78,7 @@ public sealed class RequestQueueTests : IDisposable
         Task<byte[]>[] cancelled = [.. Enumerable.Range(0, 15).Select(i => Sign(i, source.Token))];
         await source.CancelAsync();
         foreach (Task<byte[]> task in cancelled.Append(Sign(0, source.Token)))
-            Assert.Equal(source.Token, (await Assert.ThrowsAnyAsync<OperationCanceledException>(() => task)).CancellationToken);
+            Assert.Equal(source.Token, (await Assert.ThrowsAsync<TaskCanceledException>(() => task)).CancellationToken);
         _released.SetResult();
         Assert.Equal(Expected(1), await kept);
         Assert.Equal([1, 1], _batchSizes);
@@ -109,7 +117,7 @@ public sealed class RequestQueueTests : IDisposable
     {
         await HoldWorker();
         RsaBatch messages = Messages(25);
-        Task<RsaBatch> batch = _engine.SignAsync(_key, messages, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
+        Task<RsaBatch> batch = _engine.SignAsync(_key, messages, Sha256, Pkcs1);
         Task<byte[]> single = Sign(99);
         messages.Dispose();
         _released.SetResult();
@@ -124,7 +132,7 @@ public sealed class RequestQueueTests : IDisposable
     {
         using CancellationTokenSource source = new();
         using RsaBatch messages = Messages(200);
-        Task<RsaBatch> batch = _engine.SignAsync(_key, messages, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1, source.Token);
+        Task<RsaBatch> batch = _engine.SignAsync(_key, messages, Sha256, Pkcs1, source.Token);
         await _entered.Task;
         if (isCancelled)
             await source.CancelAsync();
@@ -132,7 +140,8 @@ public sealed class RequestQueueTests : IDisposable
             _backend.After = () => _ = _batchSizes.Count == 1 ? throw new IOException("The card is lost.") : 0;
         _released.SetResult();
         Assert.Equal(Expected(1), await Sign(1));
-        Assert.IsType(isCancelled ? typeof(TaskCanceledException) : typeof(IOException), await Record.ExceptionAsync(() => batch));
+        Type expected = isCancelled ? typeof(TaskCanceledException) : typeof(IOException);
+        Assert.IsType(expected, await Record.ExceptionAsync(() => batch));
         Assert.Equal([8, 1], _batchSizes);
     }
 
@@ -143,7 +152,7 @@ public sealed class RequestQueueTests : IDisposable
         using CancellationTokenSource source = new();
         RsaPrivateKey key = TestKeys.Create(768);
         RsaBatch messages = Messages(20);
-        Task batch = _engine.SignAsync(key, messages, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1, source.Token);
+        Task batch = _engine.SignAsync(key, messages, Sha256, Pkcs1, source.Token);
         key.Dispose();
         messages.Dispose();
         Assert.True(messages.Results.Slots.ContainsAnyExcept((byte)0));
@@ -162,10 +171,11 @@ public sealed class RequestQueueTests : IDisposable
         (Thread Thread, byte[][] Signature) Start(int message)
         {
             byte[][] signature = new byte[1][];
-            Thread thread = new(() => signature[0] = rsa.SignData([(byte)message], HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1));
+            Thread thread = new(() => signature[0] = rsa.SignData([(byte)message], Sha256, Pkcs1));
             thread.Name = $"caller {message}";
             thread.Start();
-            SpinWait.SpinUntil(() => thread.ThreadState.HasFlag(ThreadState.WaitSleepJoin) && _batchSizes.Count >= Math.Min(message + 1, 2));
+            SpinWait.SpinUntil(() =>
+                thread.ThreadState.HasFlag(ThreadState.WaitSleepJoin) && _batchSizes.Count >= Math.Min(message + 1, 2));
             return (thread, signature);
         }
 
@@ -209,7 +219,8 @@ public sealed class RequestQueueTests : IDisposable
         Assert.Equal(new byte[96], await (await late.Task).WaitAsync(TimeSpan.FromMinutes(1)));
     }
 
-    private static RsaBatch Messages(int count) => RsaBatch.From([.. Enumerable.Range(0, count).Select(i => (byte)i)], itemLength: 1);
+    private static RsaBatch Messages(int count) =>
+        RsaBatch.From([.. Enumerable.Range(0, count).Select(i => (byte)i)], itemLength: 1);
 
     private async Task<Task<byte[]>> HoldWorker()
     {
@@ -219,7 +230,7 @@ public sealed class RequestQueueTests : IDisposable
     }
 
     private Task<byte[]> Sign(int message, CancellationToken cancellation = default) =>
-        _engine.SignAsync(_key, [(byte)message], HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1, cancellation);
+        _engine.SignAsync(_key, [(byte)message], Sha256, Pkcs1, cancellation);
 
-    private byte[] Expected(int message) => _platform.SignData([(byte)message], HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
+    private byte[] Expected(int message) => _platform.SignData([(byte)message], Sha256, Pkcs1);
 }

@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -24,8 +25,9 @@ public sealed class RsaBatchTests
     public void RejectedBlockLeavesNothingInTheBatch()
     {
         using RsaPrivateKey key = TestKeys.Create(1024);
-        using RsaBatch ciphertexts = TestEngines.Sequential.Encrypt(key.PublicKey, RsaBatch.From([[1, 2, 3]]), RSAEncryptionPadding.OaepSHA256);
-        using RsaBatch plaintexts = TestEngines.Sequential.Decrypt(key, ciphertexts, new OaepPadding(HashAlgorithmName.SHA256, label: "other"u8));
+        using RsaBatch ciphertexts = TestEngines.Sequential.Encrypt(key.PublicKey, RsaBatch.From([[1, 2, 3]]), Oaep);
+        OaepPadding otherLabel = new(Sha256, label: "other"u8);
+        using RsaBatch plaintexts = TestEngines.Sequential.Decrypt(key, ciphertexts, otherLabel);
         Assert.Throws<CryptographicException>(() => plaintexts[0].Length);
         Assert.False(plaintexts.Results.Slots.ContainsAnyExcept((byte)0));
         Assert.Equal(0, plaintexts.Results.Lengths[0]);
@@ -37,7 +39,8 @@ public sealed class RsaBatchTests
         Assert.Throws<ArgumentException>(() => RsaBatch.From(new byte[5], 2));
         Assert.Throws<ArgumentOutOfRangeException>(() => RsaBatch.From([], 0));
         Assert.Throws<ArgumentException>(() => RsaBatch.From([[1], null]));
-        Assert.Contains("2 GB", Assert.Throws<ArgumentException>(() => RsaBatch.From(Enumerable.Repeat(new byte[1 << 20], 2048))).Message);
+        IEnumerable<byte[]> tooMuch = Enumerable.Repeat(new byte[1 << 20], 2048);
+        Assert.Contains("2 GB", Assert.Throws<ArgumentException>(() => RsaBatch.From(tooMuch)).Message);
         using RsaBatch batch = RsaBatch.From([[1]]);
         Assert.Throws<ArgumentOutOfRangeException>(() => batch.Succeeded(1));
         Assert.Throws<ArgumentOutOfRangeException>(() => batch[-1].Length);

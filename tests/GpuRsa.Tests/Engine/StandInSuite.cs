@@ -29,10 +29,14 @@ public abstract class StandInSuite(RsaEngine engine)
         JsonWebTokenHandler handler = new();
         string token = handler.CreateToken("""{"sub":"one"}""", new SigningCredentials(Uncached(ours), algorithm));
         int dot = token.LastIndexOf('.');
-        RSASignaturePadding padding = algorithm == SecurityAlgorithms.RsaSha256 ? RSASignaturePadding.Pkcs1 : RSASignaturePadding.Pss;
-        Assert.True(platform.VerifyData(Encoding.ASCII.GetBytes(token[..dot]), Base64Url.DecodeFromChars(token.AsSpan(dot + 1)), HashAlgorithmName.SHA256, padding));
+        RSASignaturePadding padding =
+            algorithm == SecurityAlgorithms.RsaSha256 ? RSASignaturePadding.Pkcs1 : RSASignaturePadding.Pss;
+        byte[] signed = Encoding.ASCII.GetBytes(token[..dot]);
+        byte[] signature = Base64Url.DecodeFromChars(token.AsSpan(dot + 1));
+        Assert.True(platform.VerifyData(signed, signature, HashAlgorithmName.SHA256, padding));
 
-        string theirs = handler.CreateToken("""{"sub":"two","iss":"us","aud":"you"}""", new SigningCredentials(Uncached(platform), algorithm));
+        const string Claims = """{"sub":"two","iss":"us","aud":"you"}""";
+        string theirs = handler.CreateToken(Claims, new SigningCredentials(Uncached(platform), algorithm));
         TokenValidationParameters rules = new()
         {
             IssuerSigningKey = Uncached(engine.AsRSA(key.PublicKey)),
@@ -41,7 +45,8 @@ public abstract class StandInSuite(RsaEngine engine)
             RequireExpirationTime = false,
         };
         Assert.True((await handler.ValidateTokenAsync(theirs, rules)).IsValid);
-        Assert.False((await handler.ValidateTokenAsync(theirs[..theirs.LastIndexOf('.')] + token[dot..], rules)).IsValid);
+        string spliced = theirs[..theirs.LastIndexOf('.')] + token[dot..];
+        Assert.False((await handler.ValidateTokenAsync(spliced, rules)).IsValid);
     }
 
     [Theory, InlineData(true), InlineData(false)]
@@ -49,9 +54,12 @@ public abstract class StandInSuite(RsaEngine engine)
     {
         using RsaPrivateKey key = TestKeys.Create(2048);
         using RSA ours = engine.AsRSA(key), platform = TestKeys.Platform(2048);
-        CertificateRequest request = new("CN=example", ours, HashAlgorithmName.SHA256, pss ? RSASignaturePadding.Pss : RSASignaturePadding.Pkcs1);
-        using X509Certificate2 certificate = request.CreateSelfSigned(DateTimeOffset.UtcNow, DateTimeOffset.UtcNow.AddDays(1));
-        Assert.True(new X509CertificateParser().ReadCertificate(certificate.RawData).IsSignatureValid(PublicKeyFactory.CreateKey(platform.ExportSubjectPublicKeyInfo())));
+        RSASignaturePadding padding = pss ? RSASignaturePadding.Pss : RSASignaturePadding.Pkcs1;
+        CertificateRequest request = new("CN=example", ours, HashAlgorithmName.SHA256, padding);
+        DateTimeOffset now = DateTimeOffset.UtcNow;
+        using X509Certificate2 certificate = request.CreateSelfSigned(now, now.AddDays(1));
+        Assert.True(new X509CertificateParser().ReadCertificate(certificate.RawData).IsSignatureValid(
+            PublicKeyFactory.CreateKey(platform.ExportSubjectPublicKeyInfo())));
     }
 
     [Theory, InlineData(true), InlineData(false)]
@@ -161,7 +169,9 @@ public abstract class StandInSuite(RsaEngine engine)
     public void BehavesLikeAnRsaObject()
     {
         using RsaPrivateKey key = TestKeys.Create(1025);
-        using RSA platform = TestKeys.Platform(1025), ours = engine.AsRSA(key), onlyPublic = engine.AsRSA(key.PublicKey);
+        using RSA platform = TestKeys.Platform(1025);
+        using RSA ours = engine.AsRSA(key);
+        using RSA onlyPublic = engine.AsRSA(key.PublicKey);
         RSAEncryptionPadding oaep = RSAEncryptionPadding.OaepSHA256;
         Assert.Equal(1025, ours.KeySize);
         Assert.Equal(platform.ExportSubjectPublicKeyInfo(), ours.ExportSubjectPublicKeyInfo());
@@ -173,7 +183,8 @@ public abstract class StandInSuite(RsaEngine engine)
 
         Assert.Throws<CryptographicException>(() => ours.Decrypt(ciphertext.Flipped(^1), oaep));
         Assert.Throws<CryptographicException>(() => ours.Encrypt(new byte[64], oaep));
-        Assert.Throws<CryptographicException>(() => ours.SignHash(new byte[20], HashAlgorithmName.SHA256, RSASignaturePadding.Pss));
+        Assert.Throws<CryptographicException>(() =>
+            ours.SignHash(new byte[20], HashAlgorithmName.SHA256, RSASignaturePadding.Pss));
         Assert.Throws<CryptographicException>(() => onlyPublic.Decrypt(ciphertext, oaep));
         Assert.Throws<CryptographicException>(() => onlyPublic.ExportParameters(includePrivateParameters: true));
         Assert.Throws<CryptographicException>(() => ours.KeySize = 2048);
@@ -185,7 +196,8 @@ public abstract class StandInSuite(RsaEngine engine)
     }
 
     /// <summary>The library's shared cache would hand one object's provider to another with the same key.</summary>
-    private static RsaSecurityKey Uncached(RSA rsa) => new(rsa) { CryptoProviderFactory = new() { CacheSignatureProviders = false } };
+    private static RsaSecurityKey Uncached(RSA rsa) =>
+        new(rsa) { CryptoProviderFactory = new() { CacheSignatureProviders = false } };
 
     private static X509Certificate2 SelfSigned(RSA rsa, RSASignaturePadding padding)
     {

@@ -1,5 +1,5 @@
-using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -16,7 +16,8 @@ public abstract class StarvedPoolSuite(Func<RsaEngineOptions, RsaEngine> createE
         TaskCompletionSource released = new();
         bool answered = false;
 
-        // A thread of its own, so that its waits run no pool work. More blockers than threads stand first in the pool's queue.
+        // A thread of its own, so that its waits run no pool work. More blockers than threads stand first in the pool's
+        // queue.
         Thread caller = new(() =>
         {
             ThreadPool.GetMaxThreads(out int most, out int ports);
@@ -25,7 +26,7 @@ public abstract class StarvedPoolSuite(Func<RsaEngineOptions, RsaEngine> createE
             for (int i = 0; i < 2 * capped + 64; i++)
                 ThreadPool.UnsafeQueueUserWorkItem(_ => released.Task.Wait(), null);
             Task[] signatures = [.. Enumerable.Range(0, 5000).Select(i =>
-                engine.SignAsync(keys[i % keys.Length], [1], HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1))];
+                engine.SignAsync(keys[i % keys.Length], [1], Sha256, Pkcs1))];
             answered = signatures.All(signature => signature.Wait(TimeSpan.FromMinutes(1)));
             released.SetResult();
             ThreadPool.SetMaxThreads(most, ports);

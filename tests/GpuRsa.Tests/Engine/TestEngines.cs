@@ -35,7 +35,9 @@ internal static class TestEngines
     }
 }
 
-/// <summary>A sequential back end that lets a test step in before each job, and fail the check of chosen rows.</summary>
+/// <summary>
+/// A sequential back end that lets a test step in before each job, and fail the check of chosen rows.
+/// </summary>
 internal sealed class WatchedBackend : RsaBackend
 {
     private readonly CpuBackend _inner = new(threads: 1);
@@ -71,6 +73,7 @@ internal sealed class WatchedBackend : RsaBackend
 
         public void Fill(int first, Span<byte> rows) => job.Fill(first, rows);
 
-        public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed) => job.Drain(first, rows, [.. passed.ToArray().Select((ok, i) => ok && first + i != faulty)]);
+        public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed) =>
+            job.Drain(first, rows, [.. passed.ToArray().Select((ok, i) => ok && first + i != faulty)]);
     }
 }

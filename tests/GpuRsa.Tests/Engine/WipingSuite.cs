@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -16,10 +17,10 @@ public sealed class MulticoreWiping() : WipingSuite(TestEngines.Multicore);
 public abstract class WipingSuite(RsaEngine engine) : IDisposable
 {
     private const int Length = 128, Items = 70;
-    private static readonly RSAEncryptionPadding Oaep = RSAEncryptionPadding.OaepSHA256;
 
     private readonly RsaPrivateKey _key = TestKeys.Create(2048);
-    private readonly byte[] _inverted = RandomNumberGenerator.GetBytes(Length), _buffer = GC.AllocateArray<byte>(Items * 256, pinned: true);
+    private readonly byte[] _inverted = RandomNumberGenerator.GetBytes(Length);
+    private readonly byte[] _buffer = GC.AllocateArray<byte>(Items * 256, pinned: true);
 
     public void Dispose()
     {
@@ -41,10 +42,12 @@ public abstract class WipingSuite(RsaEngine engine) : IDisposable
         {
             foreach (EncryptionPadding padding in (EncryptionPadding[])[Oaep, EncryptionPadding.Pkcs1ImplicitRejection])
             {
-                using RsaBatch ciphertexts = engine.Encrypt(_key.PublicKey, messages, padding), plaintexts = engine.Decrypt(_key, ciphertexts, padding);
+                using RsaBatch ciphertexts = engine.Encrypt(_key.PublicKey, messages, padding);
+                using RsaBatch plaintexts = engine.Decrypt(_key, ciphertexts, padding);
                 Assert.True(plaintexts[Items - 1].SequenceEqual(Messages(1)));
             }
-            using BlindSigningKey signer = BlindSigningKey.TakeOver(TestKeys.Create(2048), BlindSignatureVariant.Sha384PssRandomized);
+            using BlindSigningKey signer =
+                BlindSigningKey.TakeOver(TestKeys.Create(2048), BlindSignatureVariant.Sha384PssRandomized);
             engine.Blind(signer.PublicKey, messages).Dispose();
         }
         Assert.False(MessageRemains());
@@ -88,7 +91,8 @@ public abstract class WipingSuite(RsaEngine engine) : IDisposable
             using RsaBatch plaintexts = engine.Decrypt(keys, ciphertexts, Oaep);
             using RsaBatch queued = await engine.EncryptAsync(_key.PublicKey, messages, Oaep);
             using RsaBatch opened = await engine.DecryptAsync(_key, queued, Oaep);
-            Assert.True(plaintexts[Items - 1].SequenceEqual(Messages(1)) && opened[Items - 1].SequenceEqual(Messages(1)));
+            Assert.True(plaintexts[Items - 1].SequenceEqual(Messages(1)));
+            Assert.True(opened[Items - 1].SequenceEqual(Messages(1)));
             await engine.EncryptAsync(_key.PublicKey, Messages(1), Oaep);
         }
         Assert.False(MessageRemains());

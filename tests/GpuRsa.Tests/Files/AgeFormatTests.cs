@@ -16,14 +16,18 @@ public sealed class AgeFormatTests
     public AgeFormatTests() => SkipUnlessSupported();
 
     [Theory]
-    [InlineData("-> grease\n\n"), InlineData("-> !\"#~ --- ->\nAA\n"), InlineData("-> SSH-RSA a b c\n\n"), InlineData("-> ssh-rsa AAAAAA\nAAAA\n")]
+    [InlineData("-> grease\n\n"), InlineData("-> !\"#~ --- ->\nAA\n"), InlineData("-> SSH-RSA a b c\n\n")]
+    [InlineData("-> ssh-rsa AAAAAA\nAAAA\n")]
     [InlineData("-> full\nAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n\n")]
     public void OtherStanzasArePassedOver(string stanza) => AssertSame(Text, Decrypt(Make(stanza + Ours + stanza)));
 
     [Theory]
-    [InlineData("-> \n\n"), InlineData("->\n\n"), InlineData("->  a\n\n"), InlineData("-> a \n\n"), InlineData("-> a  b\n\n"), InlineData("-> a\tb\n\n")]
-    [InlineData("-> é\n\n"), InlineData("-> a\r\n\n"), InlineData("- a\n\n"), InlineData("\n"), InlineData("-> a\n"), InlineData("-> a\nAA\nAA\n")]
-    [InlineData("-> a\nAA==\n"), InlineData("-> a\nAB\n"), InlineData("-> a\nA\n"), InlineData("-> a\nAA AA\n"), InlineData("-> a\nAAAA\r\n"), InlineData("-> a\nAA-_\n")]
+    [InlineData("-> \n\n"), InlineData("->\n\n"), InlineData("->  a\n\n"), InlineData("-> a \n\n")]
+    [InlineData("-> a  b\n\n"), InlineData("-> a\tb\n\n")]
+    [InlineData("-> é\n\n"), InlineData("-> a\r\n\n"), InlineData("- a\n\n"), InlineData("\n"), InlineData("-> a\n")]
+    [InlineData("-> a\nAA\nAA\n")]
+    [InlineData("-> a\nAA==\n"), InlineData("-> a\nAB\n"), InlineData("-> a\nA\n"), InlineData("-> a\nAA AA\n")]
+    [InlineData("-> a\nAAAA\r\n"), InlineData("-> a\nAA-_\n")]
     [InlineData("-> a\nAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n")]
     [InlineData("-> a\nAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n")]
     [InlineData("-> ssh-rsa\n\n"), InlineData("-> ssh-rsa a b\n\n"), InlineData("-> scrypt salt 10\n\n")]
@@ -38,11 +42,14 @@ public sealed class AgeFormatTests
 
     [Theory, InlineData(15), InlineData(17)]
     public void AFileKeyOfAnotherLengthFailsLikeBadPadding(int length) =>
-        Assert.Equal(Refusal(Make(ReferenceFormats.Stanza($"ssh-rsa {Reference.Tag}", Data(96)))).Message, Refusal(Make(Reference.RsaStanza(new byte[length]))).Message);
+        Assert.Equal(
+            Refusal(Make(ReferenceFormats.Stanza($"ssh-rsa {Reference.Tag}", Data(96)))).Message,
+            Refusal(Make(Reference.RsaStanza(new byte[length]))).Message);
 
     [Theory]
     [InlineData("-> X25519 a\n\n", "not RSA"), InlineData("-> scrypt a 1\n\n", "passphrase")]
-    [InlineData("-> ssh-rsa a\n\n", "a different RSA key"), InlineData("-> ssh-rsa a\n\n-> ssh-rsa b\n\n", "2 different RSA keys")]
+    [InlineData("-> ssh-rsa a\n\n", "a different RSA key")]
+    [InlineData("-> ssh-rsa a\n\n-> ssh-rsa b\n\n", "2 different RSA keys")]
     public void AFileForAnotherKeySaysWhomItIsFor(string stanzas, string words)
     {
         EncryptedFileException refusal = Refusal(Make(stanzas));
@@ -56,7 +63,9 @@ public sealed class AgeFormatTests
     [InlineData(9 * Chunk - 1), InlineData(9 * Chunk), InlineData(9 * Chunk + 1), InlineData(258 * Chunk)]
     public void PayloadsCrossTheEdgesOfChunksAndSegments(int length)
     {
-        byte[] data = Data(length), theirs = ReferenceFormats.Age(Ours, ReferenceFormats.Cut(data, Chunk)), ours = Encrypt(data);
+        byte[] data = Data(length);
+        byte[] theirs = ReferenceFormats.Age(Ours, ReferenceFormats.Cut(data, Chunk));
+        byte[] ours = Encrypt(data);
         Assert.Equal(theirs.Length, ours.Length);
         AssertSame(data, Decrypt(theirs));
         AssertSame(data, Decrypt(ours, Key, TestEngines.Sequential));
@@ -66,8 +75,13 @@ public sealed class AgeFormatTests
     public void APayloadMustEndOnceAndNotInAnEmptyChunk()
     {
         byte[] full = Data(Chunk);
-        (byte[], bool)[][] payloads = [[], [(Text, false)], [(full, false)], [(full, false), ([], true)], [(full, true), (Text, true)], [(Text, false), (Text, true)]];
-        Assert.All(payloads, chunks => Assert.Equal(EncryptedFileProblem.Damaged, Refusal(ReferenceFormats.Age(Ours, chunks)).Problem));
+        (byte[], bool)[][] payloads =
+        [
+            [], [(Text, false)], [(full, false)],
+            [(full, false), ([], true)], [(full, true), (Text, true)], [(Text, false), (Text, true)],
+        ];
+        Assert.All(payloads, chunks =>
+            Assert.Equal(EncryptedFileProblem.Damaged, Refusal(ReferenceFormats.Age(Ours, chunks)).Problem));
     }
 
     [Fact]
@@ -83,8 +97,10 @@ public sealed class AgeFormatTests
     public void AHeaderCostsOnePrivateOperationHoweverOftenItNamesTheKey()
     {
         int operations = 0;
-        using RsaEngine engine = new(new WatchedBackend { Before = job => operations += job.Count }, TestEngines.Options);
-        byte[] file = Make(string.Concat(Enumerable.Repeat(ReferenceFormats.Stanza($"ssh-rsa {Reference.Tag}", new byte[96]), 1000)));
+        WatchedBackend backend = new() { Before = job => operations += job.Count };
+        using RsaEngine engine = new(backend, TestEngines.Options);
+        string stanza = ReferenceFormats.Stanza($"ssh-rsa {Reference.Tag}", new byte[96]);
+        byte[] file = Make(string.Concat(Enumerable.Repeat(stanza, 1000)));
         Assert.Throws<EncryptedFileException>(() => Decrypt(file, Key, engine));
         Assert.Equal(1, operations);
     }
@@ -97,25 +113,31 @@ public sealed class AgeFormatTests
         static string Long(int length)
         {
             int room = length - 22 - 48 - Ours.Length - 6, lines = room / 65;
-            return $"-> a{new string('a', room % 65)}\n{string.Concat(Enumerable.Repeat(new string('A', 64) + "\n", lines))}\n{Ours}";
+            string body = string.Concat(Enumerable.Repeat(new string('A', 64) + "\n", lines));
+            return $"-> a{new string('a', room % 65)}\n{body}\n{Ours}";
         }
 
         Assert.All([Many(1024), Wide(16 << 10), Long(4 << 20)], stanzas => AssertSame(Text, Decrypt(Make(stanzas))));
-        Assert.All([Many(1025), Wide((16 << 10) + 1), Long((4 << 20) + 1)], stanzas => Assert.Equal(EncryptedFileProblem.PastLimit, Refusal(Make(stanzas)).Problem));
+        string[] pastLimit = [Many(1025), Wide((16 << 10) + 1), Long((4 << 20) + 1)];
+        Assert.All(pastLimit, stanzas => Assert.Equal(EncryptedFileProblem.PastLimit, Refusal(Make(stanzas)).Problem));
     }
 
     [Theory]
-    [InlineData("age-encryption.org/v2\n", EncryptedFileProblem.Unsupported), InlineData("gpursa-blocks/v2\n", EncryptedFileProblem.Unsupported)]
+    [InlineData("age-encryption.org/v2\n", EncryptedFileProblem.Unsupported)]
+    [InlineData("gpursa-blocks/v2\n", EncryptedFileProblem.Unsupported)]
     [InlineData("", EncryptedFileProblem.NotEncrypted), InlineData("Dear reader,\n", EncryptedFileProblem.NotEncrypted)]
-    [InlineData("age-encryption.org/v1\r\n", EncryptedFileProblem.ConvertedAsText), InlineData("\uFEFFage-encryption.org/v1\n", EncryptedFileProblem.ConvertedAsText)]
-    public void AnotherKindOfInputIsNamed(string start, EncryptedFileProblem problem) => Assert.Equal(problem, Refusal(Encoding.UTF8.GetBytes(start)).Problem);
+    [InlineData("age-encryption.org/v1\r\n", EncryptedFileProblem.ConvertedAsText)]
+    [InlineData("\uFEFFage-encryption.org/v1\n", EncryptedFileProblem.ConvertedAsText)]
+    public void AnotherKindOfInputIsNamed(string start, EncryptedFileProblem problem) =>
+        Assert.Equal(problem, Refusal(Encoding.UTF8.GetBytes(start)).Problem);
 
     [Fact]
     public void AKeyTooSmallForTheSchemeIsRefusedBeforeAnythingIsWritten()
     {
         using RsaPrivateKey small = TestKeys.Create(512);
         using MemoryStream output = new();
-        Assert.All([Age, Blocks], format => Assert.Throws<CryptographicException>(() => EncryptedFile.Encrypt(CpuEngine, [small.PublicKey], Stream.Null, output, format)));
+        Assert.All([Age, Blocks], format => Assert.Throws<CryptographicException>(() =>
+            EncryptedFile.Encrypt(CpuEngine, [small.PublicKey], Stream.Null, output, format)));
         Assert.Equal(0, output.Length);
     }
 

@@ -111,9 +111,11 @@ public sealed class ArmorTests
     [Fact]
     public void WhatPowerShellMadeOfAFileIsNamed()
     {
-        foreach (string text in (string[])[Text, Encoding.Latin1.GetString(Binary), Encoding.Latin1.GetString(Encrypt(Plaintext, Blocks))])
+        string blocks = Encoding.Latin1.GetString(Encrypt(Plaintext, Blocks));
+        foreach (string text in (string[])[Text, Encoding.Latin1.GetString(Binary), blocks])
         {
-            EncryptedFileException refusal = Refusal([.. Encoding.Unicode.Preamble, .. Encoding.Unicode.GetBytes(text.Replace("\n", "\r\n", StringComparison.Ordinal))]);
+            byte[] wide = Encoding.Unicode.GetBytes(text.Replace("\n", "\r\n", StringComparison.Ordinal));
+            EncryptedFileException refusal = Refusal([.. Encoding.Unicode.Preamble, .. wide]);
             Assert.Equal(EncryptedFileProblem.ConvertedAsText, refusal.Problem);
             Assert.Contains("UTF-16", refusal.Message, StringComparison.Ordinal);
         }

@@ -1,6 +1,8 @@
 using System.Runtime.Versioning;
 using GpuRsa.Tests.Cli;
 using GpuRsa.Tests.Engine;
+using static GpuRsa.EncryptedFileProblem;
+using static GpuRsa.FileStatus;
 using static GpuRsa.Tests.Files.Samples;
 
 namespace GpuRsa.Tests.Files;
@@ -25,9 +27,9 @@ public sealed class FolderTests : IDisposable
             _box.Write($"plain/{names[i]}", Data(lengths[i]));
         Directory.CreateDirectory(_box["plain/void"]);
 
-        Assert.All(Lock(new(scheme)), result => Assert.Equal(FileStatus.Done, result.Status));
+        Assert.All(Lock(new(scheme)), result => Assert.Equal(Done, result.Status));
         Assert.Equal(names.Select(name => name + suffix), _box.Files("locked"));
-        Assert.All(Unlock(), result => Assert.Equal(FileStatus.Done, result.Status));
+        Assert.All(Unlock(), result => Assert.Equal(Done, result.Status));
         Assert.Equal(names, _box.Files("open"));
         Assert.All(names, name => AssertSame(_box.Read($"plain/{name}"), _box.Read($"open/{name}")));
         Assert.True(Directory.Exists(_box["open/void"]));
@@ -41,7 +43,8 @@ public sealed class FolderTests : IDisposable
         SkipUnlessSupported();
         Lock();
         List<int> batches = [];
-        using RsaEngine engine = new(new WatchedBackend { Before = job => batches.Add(job.Count) }, TestEngines.Options);
+        WatchedBackend backend = new() { Before = job => batches.Add(job.Count) };
+        using RsaEngine engine = new(backend, TestEngines.Options);
         EncryptedFolder.Decrypt(engine, [Key], _box["locked"], _box["open"]);
         Assert.Equal([50], batches);
     }
@@ -53,10 +56,12 @@ public sealed class FolderTests : IDisposable
         for (int i = 0; i < 12; i++)
             _box.Write($"locked/{i}.age", Encrypt(Data(i), Age, CpuEngine, keys[i % 3]));
         List<int> batches = [];
-        using RsaEngine engine = new(new WatchedBackend { Before = job => batches.Add(job.Count) }, TestEngines.Options);
+        WatchedBackend backend = new() { Before = job => batches.Add(job.Count) };
+        using RsaEngine engine = new(backend, TestEngines.Options);
         EncryptedFolder.RewrapInPlace(engine, keys, [keys[0].PublicKey, Key.PublicKey], _box["locked"]);
         Assert.Equal([12, 24, 24], batches); // Each new stanza is computed twice.
-        Assert.All(Enumerable.Range(0, 12), i => AssertSame(Data(i), Decrypt(_box.Read($"locked/{i}.age"), i % 2 == 0 ? Key : keys[0])));
+        for (int i = 0; i < 12; i++)
+            AssertSame(Data(i), Decrypt(_box.Read($"locked/{i}.age"), i % 2 == 0 ? Key : keys[0]));
     }
 
     [Fact]
@@ -68,9 +73,9 @@ public sealed class FolderTests : IDisposable
         _box.Write("locked/other.age", Encrypt(Data(1), Age, CpuEngine, OtherKey));
         _box.Write("locked/plain.txt", "text");
         IReadOnlyList<FileResult> results = Unlock();
-        Assert.Equal([FileStatus.Failed, FileStatus.Done, FileStatus.Failed, FileStatus.Failed, FileStatus.Failed], results.Select(result => result.Status));
+        Assert.Equal([Failed, Done, Failed, Failed, Failed], results.Select(result => result.Status));
         Assert.Equal(
-            [EncryptedFileProblem.Damaged, null, null, EncryptedFileProblem.WrongKey, EncryptedFileProblem.NotEncrypted],
+            [Damaged, null, null, WrongKey, NotEncrypted],
             results.Select(result => (result.Error as EncryptedFileException)?.Problem));
         Assert.Equal(["good"], _box.Files("open"));
         AssertSame(Data(1), _box.Read("open/good"));
@@ -85,12 +90,13 @@ public sealed class FolderTests : IDisposable
         _box.Write("open/.gpursa-0123456789abcdef.partial", "left by a kill");
         using CancellationTokenSource cancellation = new();
         Assert.ThrowsAny<OperationCanceledException>(() => EncryptedFolder.Decrypt(
-            TestEngines.Sequential, [Key], _box["locked"], _box["open"], false, new WatchedProgress(_ => cancellation.Cancel()), cancellation.Token));
+            TestEngines.Sequential, [Key], _box["locked"], _box["open"], overwrite: false,
+            new WatchedProgress(_ => cancellation.Cancel()), cancellation.Token));
 
-        Assert.Equal([FileStatus.Skipped, FileStatus.Done, FileStatus.Done], Unlock().Select(result => result.Status));
+        Assert.Equal([Skipped, Done, Done], Unlock().Select(result => result.Status));
         Assert.Equal(["0", "1", "2"], _box.Files("open"));
         Assert.Equal("mine"u8, _box.Read("open/0"));
-        Assert.All(Unlock(overwrite: true), result => Assert.Equal(FileStatus.Done, result.Status));
+        Assert.All(Unlock(overwrite: true), result => Assert.Equal(Done, result.Status));
         AssertSame(Data(1), _box.Read("open/0"));
     }
 
@@ -102,7 +108,7 @@ public sealed class FolderTests : IDisposable
         File.CreateSymbolicLink(_box["plain/file"], _box["elsewhere/secret"]);
         File.CreateSymbolicLink(_box["plain/folder"], _box["elsewhere"]);
         _box.RunPeer("mkfifo", "plain/pipe").Succeeds();
-        Assert.Equal([FileStatus.Ignored, FileStatus.Ignored, FileStatus.Done, FileStatus.Ignored], Lock().Select(result => result.Status));
+        Assert.Equal([Ignored, Ignored, Done, Ignored], Lock().Select(result => result.Status));
         Assert.Equal(["line\nbreak\e[2J.age"], _box.Files("locked"));
     }
 
@@ -116,7 +122,7 @@ public sealed class FolderTests : IDisposable
         File.CreateSymbolicLink(_box["open/file"], _box["elsewhere/victim"]);
         File.CreateSymbolicLink(_box["open/folder"], _box["elsewhere"]);
 
-        Assert.Equal([FileStatus.Done, FileStatus.Done, FileStatus.Done, FileStatus.Failed, FileStatus.Failed], Unlock(overwrite: true).Select(result => result.Status));
+        Assert.Equal([Done, Done, Done, Failed, Failed], Unlock(overwrite: true).Select(result => result.Status));
         Assert.Equal(["victim"], _box.Files("elsewhere"));
         Assert.Equal("mine"u8, _box.Read("elsewhere/victim"));
         AssertSame(Data(1), _box.Read("open/...age"));
@@ -128,7 +134,8 @@ public sealed class FolderTests : IDisposable
         _box.Write("plain/a", "a");
         File.CreateSymbolicLink(_box["alias"], _box["plain"]);
         Assert.All(["plain", "plain/", "plain/sub", "alias", "alias/sub"], output =>
-            Assert.Throws<ArgumentException>(() => EncryptedFolder.Encrypt(CpuEngine, [Key.PublicKey], _box["plain"], _box[output])));
+            Assert.Throws<ArgumentException>(() =>
+                EncryptedFolder.Encrypt(CpuEngine, [Key.PublicKey], _box["plain"], _box[output])));
         Assert.Equal([_box["plain/a"]], Directory.GetFileSystemEntries(_box["plain"]));
     }
 
@@ -137,10 +144,14 @@ public sealed class FolderTests : IDisposable
     {
         _box.Write("locked/sub/a.age", Encrypt(Data(1)));
         Unlock();
-        Assert.Equal([0b111_000_000, 0b111_000_000, 0b110_000_000], ((string[])["open", "open/sub", "open/sub/a"]).Select(name => (int)File.GetUnixFileMode(_box[name])));
+        int ModeOf(string name) => (int)File.GetUnixFileMode(_box[name]);
+        Assert.Equal((0b111_000_000, 0b111_000_000), (ModeOf("open"), ModeOf("open/sub")));
+        Assert.Equal(0b110_000_000, ModeOf("open/sub/a"));
     }
 
-    private IReadOnlyList<FileResult> Lock(FileFormat format = default) => EncryptedFolder.Encrypt(CpuEngine, [Key.PublicKey], _box["plain"], _box["locked"], format);
+    private IReadOnlyList<FileResult> Lock(FileFormat format = default) =>
+        EncryptedFolder.Encrypt(CpuEngine, [Key.PublicKey], _box["plain"], _box["locked"], format);
 
-    private IReadOnlyList<FileResult> Unlock(bool overwrite = false) => EncryptedFolder.Decrypt(CpuEngine, [Key], _box["locked"], _box["open"], overwrite);
+    private IReadOnlyList<FileResult> Unlock(bool overwrite = false) =>
+        EncryptedFolder.Decrypt(CpuEngine, [Key], _box["locked"], _box["open"], overwrite);
 }

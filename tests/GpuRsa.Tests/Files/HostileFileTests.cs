@@ -8,13 +8,15 @@ namespace GpuRsa.Tests.Files;
 
 public sealed class HostileFileTests
 {
-    private static readonly int Mutations = int.Parse(Environment.GetEnvironmentVariable("GPURSA_MUTATIONS") ?? "3000", CultureInfo.InvariantCulture);
+    private static readonly int Mutations =
+        int.Parse(Environment.GetEnvironmentVariable("GPURSA_MUTATIONS") ?? "3000", CultureInfo.InvariantCulture);
 
-    private static readonly Gen<byte> Telling = Gen.OneOf<byte>([.. "\0\x01\x60\x7F\n\r\t ->=+/A9"u8, (byte)0x80, (byte)0xFF]);
+    private static readonly Gen<byte> Telling =
+        Gen.OneOf<byte>([.. "\0\x01\x60\x7F\n\r\t ->=+/A9"u8, (byte)0x80, (byte)0xFF]);
 
     private static readonly byte[] Plaintext = Data(40);
 
-    public static TheoryData<FileScheme, bool> Formats => new() { { FileScheme.Age, false }, { FileScheme.Age, true }, { FileScheme.Blocks, false }, { FileScheme.Blocks, true } };
+    public static MatrixTheoryData<FileScheme, bool> Formats => new([FileScheme.Age, FileScheme.Blocks], [false, true]);
 
     [Theory, MemberData(nameof(Formats))]
     public void EveryChangedByteAndEveryCutIsRefused(FileScheme scheme, bool armored)
@@ -23,7 +25,9 @@ public sealed class HostileFileTests
         for (int at = 0; at < file.Length - (armored ? 1 : 0); at++) // Armor's last line end is only white space.
         {
             byte[][] changed = [file.Flipped(at, 0x01), file.Flipped(at, 0x20), file.Flipped(at, 0x80)];
-            Assert.All(changed.Where(mutant => Meaning(mutant, armored) != Meaning(file, armored)), mutant => Refusal(mutant));
+            changed = Array.FindAll(changed, mutant => Meaning(mutant, armored) != Meaning(file, armored));
+            Assert.NotEmpty(changed);
+            Assert.All(changed, mutant => Refusal(mutant));
             Refusal(file[..at]);
         }
         Refusal([.. file, 0]);
@@ -35,11 +39,13 @@ public sealed class HostileFileTests
         SkipUnlessSupported(scheme);
         ReferenceFormats reference = new(Bits);
         byte[] file = scheme == FileScheme.Age && !armored
-            ? ReferenceFormats.Age(ReferenceFormats.Stanza("other a b", Data(96)) + reference.RsaStanza(), (Plaintext, true))
+            ? ReferenceFormats.Age(
+                ReferenceFormats.Stanza("other a b", Data(96)) + reference.RsaStanza(), (Plaintext, true))
             : Encrypt(Plaintext, new(scheme, armored));
 
         Gen<(int Kind, int At, int From, int Length, byte Value)[]> edits =
-            Gen.Select(Gen.Int[0, 4], Gen.Int[0, 9999], Gen.Int[0, 9999], Gen.Int[1, 100], Gen.OneOf(Telling, Gen.Byte)).Array[1, 4];
+            Gen.Select(Gen.Int[0, 4], Gen.Int[0, 9999], Gen.Int[0, 9999], Gen.Int[1, 100], Gen.OneOf(Telling, Gen.Byte))
+                .Array[1, 4];
         PCG random = new(stream: 1, seed: 6);
         for (int i = 0; i < Mutations; i++)
         {
@@ -65,7 +71,12 @@ public sealed class HostileFileTests
         byte[] Arranged(int[] order) => [.. header, .. order.SelectMany(index => blocks[index])];
 
         AssertSame(Data(120), Decrypt(Arranged([0, 1, 2, 3])));
-        int[][] orders = [[], [0, 1, 2], [1, 2, 3], [0, 2, 3], [3], [1, 0, 2, 3], [0, 1, 1, 2, 3], [0, 1, 2, 3, 3], [0, 5, 2, 3], [0, 1, 2, 7], [4, 5, 6, 7]];
+        int[][] orders =
+        [
+            [], [0, 1, 2], [1, 2, 3], [0, 2, 3], [3], // Dropped.
+            [1, 0, 2, 3], [0, 1, 1, 2, 3], [0, 1, 2, 3, 3], // Moved or repeated.
+            [0, 5, 2, 3], [0, 1, 2, 7], [4, 5, 6, 7], // From the other file.
+        ];
         Assert.All(orders, order => Assert.Equal(EncryptedFileProblem.Damaged, Refusal(Arranged(order)).Problem));
     }
 
@@ -82,7 +93,8 @@ public sealed class HostileFileTests
     public void ABlocksFileCutBetweenBatchesIsRefused() => Refusal(Encrypt(Data(1025 * 30), Blocks)[..^96]);
 
     [Theory]
-    [InlineData("", " "), InlineData("", "\0"), InlineData("age-encryption.org/", "v"), InlineData("gpursa-blocks/v1\n", "\xFF")]
+    [InlineData("", " "), InlineData("", "\0"), InlineData("age-encryption.org/", "v")]
+    [InlineData("gpursa-blocks/v1\n", "\xFF")]
     [InlineData("age-encryption.org/v1\n", "-> a\n\n"), InlineData("age-encryption.org/v1\n-> ", "a ")]
     [InlineData("age-encryption.org/v1\n-> a\n", "AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA\n")]
     [InlineData("-----BEGIN AGE ENCRYPTED FILE-----\n", "A"), InlineData("-----BEGIN AGE ENCRYPTED FILE-----\n", " \n")]
@@ -97,7 +109,9 @@ public sealed class HostileFileTests
     }
 
     private static string Meaning(byte[] bytes, bool armored) =>
-        armored ? string.Concat(Encoding.Latin1.GetString(bytes).Split([.. " \t\r\n\v\f\xA0>|="])) : Convert.ToHexString(bytes);
+        armored
+            ? string.Concat(Encoding.Latin1.GetString(bytes).Split([.. " \t\r\n\v\f\xA0>|="]))
+            : Convert.ToHexString(bytes);
 
     private static byte[] Edit(byte[] bytes, (int Kind, int At, int From, int Length, byte Value) edit)
     {

@@ -17,8 +17,11 @@ public sealed class RewrapTests : IDisposable
     public void OnlyTheOldKeysStanzaAndTheMacChange()
     {
         string foreign = ReferenceFormats.Stanza("X25519 share", Data(48));
-        byte[] data = Data(Chunk + 1), before = ReferenceFormats.Age(foreign + Ours, ReferenceFormats.Cut(data, Chunk)), after = Rewrap(before);
-        Assert.StartsWith($"age-encryption.org/v1\n{foreign}-> ssh-rsa {new ReferenceFormats(1024).Tag}\n", Encoding.Latin1.GetString(after), StringComparison.Ordinal);
+        byte[] data = Data(Chunk + 1);
+        byte[] before = ReferenceFormats.Age(foreign + Ours, ReferenceFormats.Cut(data, Chunk));
+        byte[] after = Rewrap(before);
+        string start = $"age-encryption.org/v1\n{foreign}-> ssh-rsa {new ReferenceFormats(1024).Tag}\n";
+        Assert.StartsWith(start, Encoding.Latin1.GetString(after), StringComparison.Ordinal);
         AssertSame(before[^(data.Length + 48)..], after[^(data.Length + 48)..]);
         AssertSame(data, Decrypt(after, OtherKey));
         Assert.Equal(EncryptedFileProblem.WrongKey, Refusal(after, Key).Problem);
@@ -46,7 +49,9 @@ public sealed class RewrapTests : IDisposable
     public void AForgedHeaderGetsNoNewMac()
     {
         byte[] file = Encrypt(Data(9));
-        Assert.Contains("MAC", Assert.Throws<EncryptedFileException>(() => Rewrap([.. file[..22], .. "-> added\n\n"u8, .. file[22..]])).Message, StringComparison.Ordinal);
+        byte[] forged = [.. file[..22], .. "-> added\n\n"u8, .. file[22..]];
+        Exception refusal = Assert.Throws<EncryptedFileException>(() => Rewrap(forged));
+        Assert.Contains("MAC", refusal.Message, StringComparison.Ordinal);
     }
 
     [Fact]
@@ -71,7 +76,9 @@ public sealed class RewrapTests : IDisposable
     public void ToAnotherFolderTheOriginalsStay()
     {
         _box.Write("old/sub/a.age", Encrypt(Data(1)));
-        Assert.Equal(FileStatus.Done, Assert.Single(EncryptedFolder.Rewrap(CpuEngine, [Key], [OtherKey.PublicKey], _box["old"], _box["new"])).Status);
+        FileResult result = Assert.Single(
+            EncryptedFolder.Rewrap(CpuEngine, [Key], [OtherKey.PublicKey], _box["old"], _box["new"]));
+        Assert.Equal(FileStatus.Done, result.Status);
         AssertSame(Data(1), Decrypt(_box.Read("old/sub/a.age"), Key));
         AssertSame(Data(1), Decrypt(_box.Read("new/sub/a.age"), OtherKey));
     }
@@ -93,5 +100,6 @@ public sealed class RewrapTests : IDisposable
         return output.ToArray();
     }
 
-    private IReadOnlyList<FileResult> InPlace(string name) => EncryptedFolder.RewrapInPlace(CpuEngine, [Key], [OtherKey.PublicKey], _box[name]);
+    private IReadOnlyList<FileResult> InPlace(string name) =>
+        EncryptedFolder.RewrapInPlace(CpuEngine, [Key], [OtherKey.PublicKey], _box[name]);
 }

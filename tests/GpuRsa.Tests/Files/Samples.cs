@@ -28,15 +28,18 @@ internal static class Samples
     public static FileFormat AnyFormat => ChaCha20Poly1305.IsSupported ? Age : Blocks;
 
     public static void SkipUnlessSupported(FileScheme scheme = FileScheme.Age) => Assert.SkipUnless(
-        scheme != FileScheme.Age || ChaCha20Poly1305.IsSupported, "The age scheme needs ChaCha20-Poly1305, which this system lacks.");
+        scheme != FileScheme.Age || ChaCha20Poly1305.IsSupported,
+        "The age scheme needs ChaCha20-Poly1305, which this system lacks.");
 
     public static byte[] Data(int length) => new Random(length).Bytes(length);
 
-    public static byte[] Encrypt(byte[] plaintext, FileFormat format = default, RsaEngine engine = null, params RsaPrivateKey[] keys)
+    public static byte[] Encrypt(
+        byte[] plaintext, FileFormat format = default, RsaEngine engine = null, params RsaPrivateKey[] keys)
     {
         SkipUnlessSupported(format.Scheme);
         using MemoryStream output = new();
-        EncryptedFile.Encrypt(engine ?? CpuEngine, keys is [] ? [Key.PublicKey] : [.. keys.Select(key => key.PublicKey)], new MemoryStream(plaintext), output, format);
+        RsaPublicKey[] recipients = keys is [] ? [Key.PublicKey] : [.. keys.Select(key => key.PublicKey)];
+        EncryptedFile.Encrypt(engine ?? CpuEngine, recipients, new MemoryStream(plaintext), output, format);
         return output.ToArray();
     }
 
@@ -49,9 +52,12 @@ internal static class Samples
         return output.ToArray();
     }
 
-    public static EncryptedFileException Refusal(byte[] file, RsaPrivateKey key = null) => Assert.Throws<EncryptedFileException>(() => Decrypt(file, key));
+    public static EncryptedFileException Refusal(byte[] file, RsaPrivateKey key = null) =>
+        Assert.Throws<EncryptedFileException>(() => Decrypt(file, key));
 
     /// <summary>Far quicker on long arrays than a comparison of collections.</summary>
     public static void AssertSame(byte[] expected, byte[] actual) =>
-        Assert.True(expected.AsSpan().SequenceEqual(actual), $"{expected.Length} and {actual.Length} bytes differ at {expected.AsSpan().CommonPrefixLength(actual)}.");
+        Assert.True(
+            expected.AsSpan().SequenceEqual(actual),
+            $"{expected.Length} and {actual.Length} bytes differ at {expected.AsSpan().CommonPrefixLength(actual)}.");
 }

@@ -26,13 +26,15 @@ public sealed class StreamingTests
     {
         byte[] data = Data(length), file = Encrypt(data, new(scheme));
         using MemoryStream output = new();
-        Assert.Throws<EncryptedFileException>(() => EncryptedFile.Open(new MemoryStream(file.Flipped(file.Length / 2))).Decrypt(CpuEngine, [Key], output));
+        EncryptedFile damaged = EncryptedFile.Open(new MemoryStream(file.Flipped(file.Length / 2)));
+        Assert.Throws<EncryptedFileException>(() => damaged.Decrypt(CpuEngine, [Key], output));
         Assert.InRange(output.Length, 1, length / 2);
         AssertSame(data[..(int)output.Length], output.ToArray());
     }
 
     [Theory, InlineData(FileScheme.Age, 20 << 20, 5 << 20), InlineData(FileScheme.Blocks, 100_000, 3 << 20)]
-    public void AnEndlessInputIsReadOnlyALittleAheadAndStopsWhenCancelled(FileScheme scheme, long enough, long mostAhead)
+    public void AnEndlessInputIsReadOnlyALittleAheadAndStopsWhenCancelled(
+        FileScheme scheme, long enough, long mostAhead)
     {
         SkipUnlessSupported(scheme);
         using EndlessStream input = new([], [1]);
@@ -44,7 +46,8 @@ public sealed class StreamingTests
             if ((written += piece.Length) > enough)
                 cancellation.Cancel();
         });
-        Assert.ThrowsAny<OperationCanceledException>(() => EncryptedFile.Encrypt(CpuEngine, [Key.PublicKey], input, output, new(scheme), null, cancellation.Token));
+        Assert.ThrowsAny<OperationCanceledException>(() =>
+            EncryptedFile.Encrypt(CpuEngine, [Key.PublicKey], input, output, new(scheme), null, cancellation.Token));
     }
 
     [Theory, MemberData(nameof(HostileFileTests.Formats), MemberType = typeof(HostileFileTests))]
@@ -57,7 +60,8 @@ public sealed class StreamingTests
             using EndingStream input = new(Data(length), cancellation.Cancel);
             using MemoryStream output = new();
             Assert.ThrowsAny<OperationCanceledException>(() =>
-                EncryptedFile.Encrypt(CpuEngine, [Key.PublicKey], input, output, new(scheme, armored), null, cancellation.Token));
+                EncryptedFile.Encrypt(
+                    CpuEngine, [Key.PublicKey], input, output, new(scheme, armored), null, cancellation.Token));
             Refusal(output.ToArray());
         }
     }
@@ -67,9 +71,11 @@ public sealed class StreamingTests
     {
         using CancellationTokenSource signing = new(), rewrapping = new();
         Assert.ThrowsAny<OperationCanceledException>(() =>
-            FileSignatures.SignStream(CpuEngine, Key, new EndingStream(Data(9), signing.Cancel), Sha256, Pss, null, signing.Token));
+            FileSignatures.SignStream(
+                CpuEngine, Key, new EndingStream(Data(9), signing.Cancel), Sha256, Pss, null, signing.Token));
         EncryptedFile file = EncryptedFile.Open(new EndingStream(Encrypt(Data(Chunk))[..^9], rewrapping.Cancel));
-        Assert.ThrowsAny<OperationCanceledException>(() => file.Rewrap(CpuEngine, [Key], [Key.PublicKey], Stream.Null, null, rewrapping.Token));
+        Assert.ThrowsAny<OperationCanceledException>(() =>
+            file.Rewrap(CpuEngine, [Key], [Key.PublicKey], Stream.Null, null, rewrapping.Token));
     }
 
     [Fact]
@@ -83,7 +89,8 @@ public sealed class StreamingTests
             if (++writes >= 4)
                 throw full;
         });
-        Assert.Same(full, Assert.Throws<IOException>(() => EncryptedFile.Encrypt(CpuEngine, [Key.PublicKey], new EndlessStream([], [1]), output)));
+        void Write() => EncryptedFile.Encrypt(CpuEngine, [Key.PublicKey], new EndlessStream([], [1]), output);
+        Assert.Same(full, Assert.Throws<IOException>(Write));
         Assert.Equal(4, writes);
     }
 
@@ -92,7 +99,8 @@ public sealed class StreamingTests
     {
         byte[] file = Encrypt(Data(30 * Chunk), new(Armored: true));
         List<FileProgress> reports = [];
-        EncryptedFile.Open(new MemoryStream(file)).Decrypt(CpuEngine, [Key], Stream.Null, new WatchedProgress(reports.Add));
+        WatchedProgress progress = new(reports.Add);
+        EncryptedFile.Open(new MemoryStream(file)).Decrypt(CpuEngine, [Key], Stream.Null, progress);
         Assert.Equal(reports.OrderBy(report => report.BytesDone), reports);
         Assert.InRange(reports[0].BytesDone, 1, file.Length - 1);
         Assert.Equal(new(file.Length, file.Length), reports[^1]);
@@ -106,9 +114,11 @@ public sealed class StreamingTests
         long freed = 0, dirty = 0;
         Transfer transfer = new(Waiting.Blocking(default), Threads: 2, _ => { })
         {
-            BeforeFree = memory => Interlocked.Add(ref memory.ContainsAnyExcept((byte)0) ? ref dirty : ref freed, memory.Length),
+            BeforeFree = memory =>
+                Interlocked.Add(ref memory.ContainsAnyExcept((byte)0) ? ref dirty : ref freed, memory.Length),
         };
-        Assert.Throws<EncryptedFileException>(() => Waiting.Finish(file.DecryptUnder(CpuEngine, Key, fileKey[0], Stream.Null, transfer)));
+        Assert.Throws<EncryptedFileException>(() =>
+            Waiting.Finish(file.DecryptUnder(CpuEngine, Key, fileKey[0], Stream.Null, transfer)));
         Assert.Equal(0, dirty);
         Assert.True(freed > length / 2);
     }
@@ -118,7 +128,8 @@ public sealed class StreamingTests
     {
         using RsaEngine engine = new(new OnceWrongBackend(), TestEngines.Options);
         using MemoryStream output = new();
-        Assert.Throws<CryptographicException>(() => EncryptedFile.Encrypt(engine, [Key.PublicKey], Stream.Null, output));
+        Assert.Throws<CryptographicException>(() =>
+            EncryptedFile.Encrypt(engine, [Key.PublicKey], Stream.Null, output));
         Assert.Equal(0, output.Length);
     }
 
@@ -134,7 +145,9 @@ public sealed class StreamingTests
 
         EncryptedFile file = EncryptedFile.Open(new MemoryStream(Encrypt([])));
         Assert.Throws<EncryptedFileException>(() => file.Decrypt(strict, [OtherKey], Stream.Null));
-        file.Decrypt(strict, [Key], Stream.Null); // A wrong key has not used the file up, and a weak one still decrypts.
+
+        // A wrong key has not used the file up, and a weak one still decrypts.
+        file.Decrypt(strict, [Key], Stream.Null);
         Assert.Throws<InvalidOperationException>(() => file.Decrypt(strict, [Key], Stream.Null));
     }
 

@@ -8,7 +8,9 @@ internal sealed class EndlessStream(byte[] start, byte[] repeated) : OneWayStrea
     public override int Read(Span<byte> buffer)
     {
         for (int i = 0; i < buffer.Length; i++, BytesRead++)
-            buffer[i] = BytesRead < start.Length ? start[BytesRead] : repeated[(BytesRead - start.Length) % repeated.Length];
+            buffer[i] = BytesRead < start.Length
+                ? start[BytesRead]
+                : repeated[(BytesRead - start.Length) % repeated.Length];
         return buffer.Length;
     }
 }
