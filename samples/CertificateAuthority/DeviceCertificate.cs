@@ -5,12 +5,13 @@ using System.Security.Cryptography.X509Certificates;
 namespace CertificateAuthority;
 
 /// <summary>
-/// The two halves of RFC 5280's certificate. <see cref="CertificateRequest"/> signs as it builds, one at a time.
-/// Building first lets a whole batch be signed in one call.
+/// Writes RFC 5280's certificate in two steps: the body, and then the body with its signature.
+/// <see cref="CertificateRequest"/> signs as it builds, one at a time. Building first lets one call sign a whole batch.
 /// </summary>
 internal static class DeviceCertificate
 {
-    private const string Sha256WithRsa = "1.2.840.113549.1.1.11", ClientAuthentication = "1.3.6.1.5.5.7.3.2";
+    private const string Sha256WithRsa = "1.2.840.113549.1.1.11";
+    private const string ClientAuthentication = "1.3.6.1.5.5.7.3.2";
 
     /// <summary>What every certificate of one issuer has.</summary>
     public static X509Extension[] Extensions(X509Certificate2 issuer) =>
@@ -18,10 +19,10 @@ internal static class DeviceCertificate
         X509BasicConstraintsExtension.CreateForEndEntity(critical: true),
         new X509KeyUsageExtension(X509KeyUsageFlags.DigitalSignature, critical: true),
         new X509EnhancedKeyUsageExtension([new(ClientAuthentication)], critical: false),
-        KeyOf(issuer),
+        AuthorityKeyId(issuer),
     ];
 
-    public static X509Extension KeyOf(X509Certificate2 issuer) => X509AuthorityKeyIdentifierExtension
+    public static X509Extension AuthorityKeyId(X509Certificate2 issuer) => X509AuthorityKeyIdentifierExtension
         .CreateFromCertificate(issuer, includeKeyIdentifier: true, includeIssuerAndSerial: false);
 
     /// <summary>The part that is signed. It is valid for a year, and its serial number has 128 random bits.</summary>
@@ -35,7 +36,8 @@ internal static class DeviceCertificate
         {
             using (writer.PushSequence(new(TagClass.ContextSpecific, 0)))
                 writer.WriteInteger(2); // Version 3.
-            writer.WriteIntegerUnsigned([1, .. RandomNumberGenerator.GetBytes(16)]);
+            byte[] serial = [1, .. RandomNumberGenerator.GetBytes(16)]; // DER allows no leading zero.
+            writer.WriteIntegerUnsigned(serial);
             WriteAlgorithm(writer);
             writer.WriteEncodedValue(issuer.RawData);
             using (writer.PushSequence())

@@ -1,5 +1,5 @@
-// A root, four factories' authorities, and a certificate for each device. Arguments: a new folder, and the number of
-// devices.
+// A root, four factories' authorities, and a certificate for each device.
+// Arguments: a new folder, and the number of devices.
 using System.Diagnostics;
 using System.Security.Cryptography;
 using System.Security.Cryptography.X509Certificates;
@@ -14,7 +14,9 @@ if (Path.Exists(folder))
     Console.Error.WriteLine($"'{folder}' exists. Name a new folder.");
     return 1;
 }
-(HashAlgorithmName hash, RSASignaturePadding padding) = (HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
+
+HashAlgorithmName hash = HashAlgorithmName.SHA256;
+RSASignaturePadding padding = RSASignaturePadding.Pkcs1;
 using RsaEngine engine = GpuEngine.CreateHybrid();
 
 // The authorities. A real one stores its keys, and keeps the root's offline.
@@ -26,7 +28,7 @@ X509Extension[][] extensions = [.. factories.Select(DeviceCertificate.Extensions
 X500DistinguishedName[] names = [.. factories.Select(factory => factory.SubjectName)];
 
 // Stand-ins for the public keys that the devices would send.
-byte[][] deviceKeys = Each(count, _ =>
+byte[][] deviceKeys = InParallel(count, _ =>
 {
     using ECDsa key = ECDsa.Create(ECCurve.NamedCurves.nistP256);
     return key.ExportSubjectPublicKeyInfo();
@@ -34,9 +36,10 @@ byte[][] deviceKeys = Each(count, _ =>
 
 // One call signs them all, each under its factory's key.
 Stopwatch clock = Stopwatch.StartNew();
-using RsaBatch bodies = RsaBatch.From(Each(count, Body));
-using RsaBatch signatures = engine.SignData(Each(count, i => factoryKeys[i % Factories]), bodies, hash, padding);
-string[] certificates = Each(count, i => DeviceCertificate.Pem(bodies[i], signatures[i]));
+using RsaBatch bodies = RsaBatch.From(InParallel(count, Body));
+RsaPrivateKey[] signingKeys = InParallel(count, i => factoryKeys[i % Factories]);
+using RsaBatch signatures = engine.SignData(signingKeys, bodies, hash, padding);
+string[] certificates = InParallel(count, i => DeviceCertificate.Pem(bodies[i], signatures[i]));
 double rate = count / clock.Elapsed.TotalSeconds;
 
 Directory.CreateDirectory(folder);
@@ -47,7 +50,7 @@ File.WriteAllLines(Path.Join(folder, "devices.pem"), certificates);
 // A tenth of them again, from the platform's RSA on every core.
 using ThreadLocal<RSA[]> platform = new(() => [.. factoryKeys.Select(key => key.ToRSA())]);
 clock.Restart();
-string[] again = Each(count / 10, i =>
+string[] again = InParallel(count / 10, i =>
 {
     byte[] body = Body(i);
     return DeviceCertificate.Pem(body, platform.Value![i % Factories].SignData(body, hash, padding));
@@ -62,22 +65,24 @@ byte[] Body(int i) =>
 // CreateSelfSigned would copy the private key to the platform. A signature generator only asks it to sign.
 X509Certificate2 Authority(string name, RsaPublicKey key, X509Certificate2? issuer)
 {
-    using RSA subject = engine.AsRSA(key), signer = engine.AsRSA(rootKey);
+    using RSA subject = engine.AsRSA(key);
     CertificateRequest request = new(name, subject, hash, padding);
     int levelsBelow = issuer is null ? 1 : 0;
     request.CertificateExtensions.Add(X509BasicConstraintsExtension.CreateForCertificateAuthority(levelsBelow));
     request.CertificateExtensions.Add(new X509KeyUsageExtension(X509KeyUsageFlags.KeyCertSign, critical: true));
     request.CertificateExtensions.Add(new X509SubjectKeyIdentifierExtension(request.PublicKey, critical: false));
     if (issuer is not null)
-        request.CertificateExtensions.Add(DeviceCertificate.KeyOf(issuer));
+        request.CertificateExtensions.Add(DeviceCertificate.AuthorityKeyId(issuer));
+
+    using RSA signer = engine.AsRSA(rootKey);
     X509SignatureGenerator generator = X509SignatureGenerator.CreateForRSA(signer, padding);
     DateTimeOffset now = DateTimeOffset.UtcNow;
     byte[] serial = RandomNumberGenerator.GetBytes(16);
-    return request.Create(
-        issuer?.SubjectName ?? request.SubjectName, generator, now.AddDays(-1), now.AddYears(5), serial);
+    X500DistinguishedName issuerName = issuer?.SubjectName ?? request.SubjectName; // The root issues its own.
+    return request.Create(issuerName, generator, now.AddDays(-1), now.AddYears(5), serial);
 }
 
-static T[] Each<T>(int length, Func<int, T> make)
+static T[] InParallel<T>(int length, Func<int, T> make)
 {
     T[] results = new T[length];
     Parallel.For(0, length, i => results[i] = make(i));

@@ -5,8 +5,8 @@ using GpuRsa;
 namespace PrivacyPass;
 
 /// <summary>
-/// An issuer of RFC 9578's publicly verifiable tokens. A real one serves only the clients that its attester vouches
-/// for.
+/// An issuer of RFC 9578's publicly verifiable tokens.
+/// A real one serves only the clients that its attester vouches for.
 /// </summary>
 internal static class Issuer
 {
@@ -20,7 +20,8 @@ internal static class Issuer
     public static void MapIssuer(this WebApplication app, RsaEngine engine, BlindSigningKey key)
     {
         byte[] tokenKey = key.PublicKey.Key.Export(PublicKeyFormat.PssSha384Der);
-        byte[] prefix = [0, TokenType, SHA256.HashData(tokenKey)[^1]];
+        byte[] keyId = SHA256.HashData(tokenKey);
+        byte[] prefix = [0, TokenType, keyId[^1]];
 
         // The directory's base64url keeps its padding.
         string encodedKey = Convert.ToBase64String(tokenKey).Replace('+', '-').Replace('/', '_');
@@ -46,8 +47,8 @@ internal static class Issuer
             try
             {
                 // Concurrent requests share batches.
-                byte[] signature =
-                    await engine.SignBlindedAsync(key, request.AsSpan(prefix.Length..length), cancellation);
+                ReadOnlySpan<byte> blindedMessage = request.AsSpan(prefix.Length..length);
+                byte[] signature = await engine.SignBlindedAsync(key, blindedMessage, cancellation);
                 return Results.Bytes(signature, "application/private-token-response");
             }
             catch (CryptographicException)

@@ -1,5 +1,5 @@
-// A Privacy Pass issuer, a client that asks it for tokens, and an origin that checks them. Arguments: the number of
-// tokens.
+// A Privacy Pass issuer, a client that asks it for tokens, and an origin that checks them.
+// Arguments: the number of tokens.
 using System.Buffers.Text;
 using System.Diagnostics;
 using System.Net;
@@ -29,10 +29,12 @@ byte[] keyId = SHA256.HashData(tokenKey);
 BlindPublicKey key = new(RsaPublicKey.Load(tokenKey), Issuer.Variant);
 
 // An origin's challenge, by RFC 9577: the token type, the issuer's name, and no context or list of origins.
-byte[] challenge = SHA256.HashData([0, Issuer.TokenType, 0, 14, .. "issuer.example"u8, 0, 0, 0]);
+byte[] issuerName = [.. "issuer.example"u8];
+byte[] challenge = [0, Issuer.TokenType, 0, (byte)issuerName.Length, .. issuerName, 0, 0, 0];
+byte[] challengeHash = SHA256.HashData(challenge);
 
-// A token is its input and a signature of that. The issuer sees neither.
-byte[] NewInput(int _) => [0, Issuer.TokenType, .. RandomNumberGenerator.GetBytes(32), .. challenge, .. keyId];
+// A token is an input, which holds a random nonce, and a signature of that input. The issuer sees neither.
+byte[] NewInput(int _) => [0, Issuer.TokenType, .. RandomNumberGenerator.GetBytes(32), .. challengeHash, .. keyId];
 using RsaBatch inputs = RsaBatch.From(Enumerable.Range(0, count).Select(NewInput));
 using BlindedBatch blinded = engine.Blind(key, inputs);
 
@@ -54,7 +56,9 @@ for (int i = 0; i < count; i++)
     if (!origin.VerifyData(inputs[i], authenticators[i], HashAlgorithmName.SHA384, RSASignaturePadding.Pss))
         throw new InvalidOperationException($"Token {i} does not verify.");
 }
-using HttpResponseMessage refusal = await Post([0, Issuer.TokenType, (byte)~keyId[^1], .. blinded.BlindedMessages[0]]);
+
+byte otherKeyId = (byte)~keyId[^1];
+using HttpResponseMessage refusal = await Post([0, Issuer.TokenType, otherKeyId, .. blinded.BlindedMessages[0]]);
 if (refusal.StatusCode != HttpStatusCode.UnprocessableContent)
     throw new InvalidOperationException("A request for another key was not refused.");
 Console.WriteLine($"{count:N0} valid tokens at {rate:N0} a second over HTTP; the platform's RSA cannot sign blind");

@@ -38,16 +38,16 @@ Require(!await IsValid(early, "tenant0"), "A second rotation ends the first key"
 
 // Many requests at once, each under its tenant's key.
 Stopwatch clock = Stopwatch.StartNew();
-string[] tokens =
-    await Task.WhenAll(Enumerable.Range(0, count).Select(i => tenants[i % TenantCount].IssueAsync($"user{i}")));
+Task<string> Issue(int i) => tenants[i % TenantCount].IssueAsync($"user{i}");
+string[] tokens = await Task.WhenAll(Enumerable.Range(0, count).Select(Issue));
 double rate = count / clock.Elapsed.TotalSeconds;
 
 // A gateway checks all their signatures in one call, with a key for each. It would go on to check their claims.
 RsaKeyList[] published = await Task.WhenAll(tenants.Select(async tenant => RsaKeyList.Load(await Jwks(tenant.Name))));
 RsaPublicKey KeyFor(string token, int i) => published[i % TenantCount].Find(new JsonWebToken(token).Kid)!.PublicKey;
 RsaPublicKey[] keys = [.. tokens.Select(KeyFor)];
-using RsaBatch signed = RsaBatch.From(tokens.Select(token => Encoding.ASCII.GetBytes(token[..token.LastIndexOf('.')])));
-using RsaBatch signatures = RsaBatch.From(tokens.Select(token => Base64Url.DecodeFromChars(token.Split('.')[2])));
+using RsaBatch signed = RsaBatch.From(tokens.Select(SignedPart));
+using RsaBatch signatures = RsaBatch.From(tokens.Select(Signature));
 bool[] valid = engine.VerifyData(keys, signed, signatures, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
 Require(!valid.Contains(false), $"All {count:N0} tokens verify");
 
@@ -81,5 +81,14 @@ async Task<bool> IsValid(string token, string keysOf)
     return (await new JsonWebTokenHandler().ValidateTokenAsync(token, rules)).IsValid;
 }
 
-static void Require(bool holds, string claim) =>
-    Console.WriteLine(holds ? claim : throw new InvalidOperationException($"Not so: {claim}"));
+// A token is "header.claims.signature", and what is signed is the text before the last dot.
+static byte[] SignedPart(string token) => Encoding.ASCII.GetBytes(token[..token.LastIndexOf('.')]);
+
+static byte[] Signature(string token) => Base64Url.DecodeFromChars(token.Split('.')[2]);
+
+static void Require(bool holds, string claim)
+{
+    if (!holds)
+        throw new InvalidOperationException($"Not so: {claim}");
+    Console.WriteLine(claim);
+}

@@ -12,6 +12,7 @@ spec:
       labels: { app: gpursa-server }
     spec:
       automountServiceAccountToken: false
+      # Finishing the accepted requests can take 55 seconds.
       terminationGracePeriodSeconds: 60
       securityContext:
         runAsNonRoot: true

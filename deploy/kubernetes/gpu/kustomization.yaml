@@ -1,4 +1,4 @@
-# The same, with one NVIDIA card for each replica, and the cores to feed it. It needs NVIDIA's device plugin.
+# As ../cpu, with one NVIDIA card for each replica, and the cores to feed it. It needs NVIDIA's device plugin.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

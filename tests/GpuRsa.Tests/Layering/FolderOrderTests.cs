@@ -10,7 +10,10 @@ public sealed class FolderOrderTests
     {
         {
             "GpuRsa.Core",
-            ["Arithmetic", "Buffers", "Diagnostics", "Disk", "Keys", "Backends", "Cpu", "Padding", "Blinding", "Generation", "Engine", "Files"]
+            [
+                "Arithmetic", "Buffers", "Diagnostics", "Disk", "Keys", "Backends", "Cpu", "Padding", "Blinding",
+                "Generation", "Engine", "Files",
+            ]
         },
         { "GpuRsa.Gpu", ["Ptx", "Families", "Plans", "Devices", "Hybrid", ""] },
     };
@@ -19,12 +22,14 @@ public sealed class FolderOrderTests
     public void AFolderUsesOnlyThoseBeforeIt(string project, string[] order)
     {
         Use[] uses = UsesIn(project);
-        int Rank(string folder) => Array.IndexOf(order, folder.Split('/')[0]);
-        Assert.Equal(order.Order(), uses.SelectMany(use => (string[])[use.From, use.To]).Select(path => path.Split('/')[0]).Distinct().Order());
+        IEnumerable<string> folders = uses.SelectMany(use => (string[])[use.From, use.To]);
+        Assert.Equal(order.Order(), folders.Select(Outermost).Distinct().Order());
+
+        int Rank(string folder) => Array.IndexOf(order, Outermost(folder));
         AssertNone(uses.Where(use => Rank(use.To) > Rank(use.From)));
     }
 
-    /// <summary>A folder and those inside it may know each other, as an interface and the list of its kinds do.</summary>
+    /// <summary>A folder and those inside it may know each other, as an interface and its kinds do.</summary>
     [Theory, InlineData("GpuRsa.Core"), InlineData("GpuRsa.Gpu")]
     public void FoldersSideBySideFormNoCycle(string project)
     {
@@ -48,10 +53,13 @@ public sealed class FolderOrderTests
         return Read(assembly);
     }
 
-    /// <summary>The same use, between the two folders at which its paths part; null if one path holds the other.</summary>
+    private static string Outermost(string folder) => folder.Split('/')[0];
+
+    /// <summary>The same use, between the two folders at which its paths part. Null if one holds the other.</summary>
     private static Use? BetweenSiblings(Use use)
     {
-        string[] from = use.From.Split('/', StringSplitOptions.RemoveEmptyEntries), to = use.To.Split('/', StringSplitOptions.RemoveEmptyEntries);
+        string[] from = use.From.Split('/', StringSplitOptions.RemoveEmptyEntries);
+        string[] to = use.To.Split('/', StringSplitOptions.RemoveEmptyEntries);
         int shared = from.AsSpan().CommonPrefixLength(to);
         return shared < Math.Min(from.Length, to.Length)
             ? use with { From = string.Join('/', from[..(shared + 1)]), To = string.Join('/', to[..(shared + 1)]) }

@@ -3,8 +3,8 @@ using Mono.Cecil;
 namespace GpuRsa.Tests.Layering;
 
 /// <summary>
-/// Which source folder uses which, read from a compiled assembly. Public types all share one namespace, and some are partial,
-/// so code is placed by the file that its debug symbols name.
+/// Which source folder uses which, read from a compiled assembly. Public types all share one namespace, and some
+/// are partial, so code is placed by the file that its debug symbols name.
 /// </summary>
 internal sealed class FolderUses
 {
@@ -41,9 +41,13 @@ internal sealed class FolderUses
     private IEnumerable<Use> UsesOf(TypeDefinition type)
     {
         MemberReference[] declared =
-            [type.BaseType, .. type.Interfaces.Select(each => each.InterfaceType), .. type.Fields.Select(field => field.FieldType)];
+        [
+            type.BaseType,
+            .. type.Interfaces.Select(each => each.InterfaceType),
+            .. type.Fields.Select(field => field.FieldType),
+        ];
 
-        // The compiler keeps the lambdas of every part of a partial class in one type, whose fields therefore say nothing.
+        // The compiler keeps the lambdas of every part of a partial class in one type, so its fields say nothing.
         IEnumerable<Use> ofType = type.Name.StartsWith('<') ? [] : Between(type, declared.OfType<MemberReference>());
         return ofType.Concat(type.Methods.Where(method => !method.HasBody || FileOf(method) is not null)
             .SelectMany(method => Between(method, NamedBy(method))));
@@ -72,14 +76,16 @@ internal sealed class FolderUses
         if (type.Name.StartsWith('<'))
             return null;
         string[] files = [.. type.Methods.Select(FileOf).OfType<string>()];
-        if ((files.FirstOrDefault(file => file.EndsWith($"/{type.Name}.cs", StringComparison.Ordinal)) ?? files.FirstOrDefault()) is { } home)
+        string? namesake = files.FirstOrDefault(file => file.EndsWith($"/{type.Name}.cs", StringComparison.Ordinal));
+        if ((namesake ?? files.FirstOrDefault()) is { } home)
             return FolderOf(home);
         if (type.IsNested)
             return FolderOf(type.DeclaringType);
 
         // An enum or an interface has no code. If it is internal, its namespace names its folder.
         string root = _project == "GpuRsa.Core" ? "GpuRsa." : $"{_project}.";
-        return type.Namespace.StartsWith(root, StringComparison.Ordinal) ? type.Namespace[root.Length..].Replace('.', '/') : null;
+        bool namesFolder = type.Namespace.StartsWith(root, StringComparison.Ordinal);
+        return namesFolder ? type.Namespace[root.Length..].Replace('.', '/') : null;
     }
 
     private string? FolderOf(string file)
