@@ -48,7 +48,7 @@ internal static class InspectCommand
             EncryptedFile file = EncryptedFile.Open(source);
 
             // Whom a file was for is worth knowing even if it was cut short.
-            (long Least, long Most)? length = null;
+            (long Min, long Max)? length = null;
             try
             {
                 length = file.MeasurePlaintext(Interruption.Token);
@@ -77,7 +77,7 @@ internal static class InspectCommand
     private static string SchemeOf(EncryptedFile file) => file.Format.Scheme == FileScheme.Age ? "age" : "blocks";
 
     private static void Print(
-        EncryptedFile file, long? fileLength, (long Least, long Most)? length, List<ListedKey> keys)
+        EncryptedFile file, long? fileLength, (long Min, long Max)? length, List<ListedKey> keys)
     {
         Messages.Print($"Scheme:    {SchemeOf(file)}{(file.Format.Armored ? ", armored" : "")}");
         if (fileLength is not null)
@@ -95,15 +95,15 @@ internal static class InspectCommand
     }
 
     private static void WriteJson(
-        Utf8JsonWriter json, Input input, EncryptedFile file, long? fileLength, (long Least, long Most)? length,
+        Utf8JsonWriter json, Input input, EncryptedFile file, long? fileLength, (long Min, long Max)? length,
         List<ListedKey> keys)
     {
         json.WriteText("path", input.Path ?? "-");
         json.WriteString("scheme", SchemeOf(file));
         json.WriteBoolean("armored", file.Format.Armored);
         json.WriteNumberOrNull("fileLength", fileLength);
-        json.WriteNumberOrNull("minPlaintextLength", length?.Least);
-        json.WriteNumberOrNull("maxPlaintextLength", length?.Most);
+        json.WriteNumberOrNull("minPlaintextLength", length?.Min);
+        json.WriteNumberOrNull("maxPlaintextLength", length?.Max);
         json.WriteObjects("recipients", file.Recipients, recipient =>
         {
             json.WriteText("kind", recipient.Kind);

@@ -99,7 +99,7 @@ internal static class VerifyCommand
     {
         FileSignatureProblem.OtherContent => "check that this is the file that was signed, and that nothing changed it",
         FileSignatureProblem.OtherKey => "check the key and the signature",
-        FileSignatureProblem.OtherScheme => "if you trust those, name them with --padding and --hash",
+        FileSignatureProblem.OtherHashOrPadding => "if you trust those, name them with --padding and --hash",
         _ => "check that this is the right signature, and that it was copied whole",
     };
 }

@@ -79,7 +79,7 @@ public sealed class EncryptedFile
     /// It needs no key. Armor, and a stream that cannot seek, are read to the end.
     /// </summary>
     /// <exception cref="EncryptedFileException">No whole file has this one's length.</exception>
-    public (long Least, long Most) MeasurePlaintext(CancellationToken cancellationToken = default)
+    public (long Min, long Max) MeasurePlaintext(CancellationToken cancellationToken = default)
     {
         BufferedInput payload = TakePayload();
         if (_length is long length && !Format.Armored)

@@ -105,7 +105,7 @@ internal sealed class AgeHeader : Header
         await SegmentPump.RunAsync(payload, input, output, transfer).ConfigureAwait(false);
     }
 
-    public override (long Least, long Most) PlaintextLength(long payloadLength)
+    public override (long Min, long Max) PlaintextLength(long payloadLength)
     {
         long length = AgePayload.PlaintextLength(payloadLength) ?? throw EncryptedFileException.CutShort();
         return (length, length);

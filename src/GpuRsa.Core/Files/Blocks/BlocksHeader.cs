@@ -48,13 +48,13 @@ internal sealed class BlocksHeader(Scheme scheme, byte[] name, byte[] wrapped) :
     }
 
     // Only the private key shows how full the last block is. It is empty only if it is the only one.
-    public override (long Least, long Most) PlaintextLength(long payloadLength)
+    public override (long Min, long Max) PlaintextLength(long payloadLength)
     {
         (long blocks, long rest) = Math.DivRem(payloadLength, wrapped.Length);
         if (blocks == 0 || rest != 0)
             throw BlocksPayload.PartialBlock();
         int width = wrapped.Length - Scheme.OaepOverhead;
         long leastInLast = blocks == 1 ? 0 : 1;
-        return (Least: (blocks - 1) * width + leastInLast, Most: blocks * width);
+        return (Min: (blocks - 1) * width + leastInLast, Max: blocks * width);
     }
 }

@@ -60,13 +60,13 @@ internal sealed class Rerun(
             // An input that is damaged says nothing against its output, which may be the only good copy.
             if (PlaintextLength(task.Source, task.Input, inputsAreEncrypted) is not { } given)
                 return State.Fresh;
-            (long Least, long Most)? held = PlaintextLength(task.Target, task.Output, outputsAreEncrypted);
-            bool rangesMeet = held?.Least <= given.Most && given.Least <= held?.Most;
+            (long Min, long Max)? held = PlaintextLength(task.Target, task.Output, outputsAreEncrypted);
+            bool rangesMeet = held?.Min <= given.Max && given.Min <= held?.Max;
             if (rangesMeet)
                 return State.Fresh;
 
             // No interruption leaves a plaintext too long, so one that is also newer holds somebody's work.
-            if (!outputsAreEncrypted && task.Output.Length > given.Most)
+            if (!outputsAreEncrypted && task.Output.Length > given.Max)
                 return State.Edited;
             return isEmpty ? State.Empty : State.WrongLength;
         }
@@ -77,7 +77,7 @@ internal sealed class Rerun(
     }
 
     /// <summary>Null for a file that should be encrypted, and cannot be a whole one.</summary>
-    private (long Least, long Most)? PlaintextLength(Location location, Entry entry, bool isEncrypted)
+    private (long Min, long Max)? PlaintextLength(Location location, Entry entry, bool isEncrypted)
     {
         if (!isEncrypted)
             return (entry.Length, entry.Length);

@@ -35,7 +35,7 @@ internal abstract class Header
 
     /// <summary>How long the plaintext of a payload can be.</summary>
     /// <exception cref="EncryptedFileException">No whole payload has that length.</exception>
-    public abstract (long Least, long Most) PlaintextLength(long payloadLength);
+    public abstract (long Min, long Max) PlaintextLength(long payloadLength);
 }
 
 /// <summary>A wrapped file key, and the private key that should open it.</summary>

@@ -12,7 +12,7 @@ public enum FileSignatureProblem
     OtherKey,
 
     /// <summary>It is by one of the keys, with a hash or a padding other than the one that was asked for.</summary>
-    OtherScheme,
+    OtherHashOrPadding,
 
     /// <summary>It is no bare RSA signature as long as one of the keys.</summary>
     Malformed,

@@ -84,19 +84,19 @@ internal sealed class Verifier
         if (SchemeDetection.Find(claim.Key, opened, _hash) is not (bool isPss, var madeWith))
             return null;
         if (isPss != (_padding is PssPadding) || madeWith != _hash)
-            return OtherScheme(
+            return OtherHashOrPadding(
                 $"{(isPss ? "pss" : "pkcs1")} padding and {madeWith?.Name?.ToLowerInvariant() ?? "an unknown hash"}");
 
         PssPadding anySalt = new(PssPadding.AnySaltLength);
         if (isPss && !anySalt.Equals(_padding) && Verify([claim], anySalt)[0])
-            return OtherScheme("another length of salt, or another mask");
+            return OtherHashOrPadding("another length of salt, or another mask");
         return new(
             FileSignatureProblem.OtherContent,
             "The signature does not match: its key is right, but it is of other content.");
     }
 
-    private static FileSignatureException OtherScheme(string scheme) =>
-        new(FileSignatureProblem.OtherScheme, $"The signature does not match: it was made with {scheme}.");
+    private static FileSignatureException OtherHashOrPadding(string scheme) =>
+        new(FileSignatureProblem.OtherHashOrPadding, $"The signature does not match: it was made with {scheme}.");
 
     /// <summary>That a block is one key's signature of one file.</summary>
     private sealed record Claim(int File, RsaPublicKey Key, byte[] Hash, byte[] Block);
