@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using GpuRsa.Gpu.Ptx;
 using ILGPU.IR.Intrinsics;
 using static GpuRsa.Gpu.Families.Doubles.DoubleLimbs;
@@ -5,13 +6,20 @@ using static GpuRsa.Gpu.Ptx.RegisterRow;
 
 namespace GpuRsa.Gpu.Families.Doubles;
 
-/// <summary>
-/// The unrolled parts of <see cref="DoubleRing{TRow}"/>. See <see cref="Intrinsics"/>. A row is either limbs, as
-/// doubles, or 64-bit columns. A column gains under 4·2^52 for each limb of the modulus, so 320 limbs stay below 2^63.
-/// </summary>
+/// <summary>The unrolled parts of <see cref="DoubleRing{TRow}"/>. See <see cref="Intrinsics"/>.</summary>
+/// <remarks>
+/// A register row here holds a thread's n limbs as doubles, or its n columns as 64-bit integers. Columns keep their
+/// carries until a multiplication ends. For each limb of the modulus, a column gains two halves from the product and
+/// two from the reduction, each below 2^52. So with up to 320 limbs its true value stays below 2^63.
+///
+/// A reduction step moves the columns down by one, and needs the true value of the column that drops out. That has
+/// gained biases at every place on its way, so a column that has further to go has more to come. We call what is still
+/// to come its debt, and keep each column at its true value less its debt. It then drops out with no bias at all, and
+/// every step can be the same code.
+/// </remarks>
 internal static class DoubleOps
 {
-    /// <summary>A row's length in limbs is a multiple of this.</summary>
+    /// <summary>The steps in one call of <see cref="Reduce{TRow}"/>. A thread's limbs are a multiple of this.</summary>
     public const int LimbsPerReduction = 5;
 
     [IntrinsicImplementation]
@@ -23,23 +31,25 @@ internal static class DoubleOps
         Row<TRow>(ToIntegers(new(), Words(limbs)));
 
     /// <summary>
-    /// The columns of a·b + sum, where b is the row that <paramref name="lane"/> holds. The low ones are ready for
-    /// <see cref="Reduce{TRow}"/>.
+    /// The 2n columns of a·b + sum, where b is the limbs that <paramref name="lane"/> holds. The low n carry their
+    /// debts, ready for <see cref="Reduce{TRow}"/>. The high n still have the product's biases.
     /// </summary>
     [IntrinsicImplementation]
     public static Join<TRow, TRow> Multiply<TRow>(TRow sum, TRow a, TRow b, int lane) where TRow : unmanaged =>
         Row<Join<TRow, TRow>>(Multiply(new(), Words(sum), Words(a), Words(b), (uint)lane));
 
-    /// <summary>
-    /// Takes the place of <see cref="Multiply{TRow}"/> when b is a, at half the cost. Limb j here times limb i there is
-    /// also limb i here times limb j there, as that lane sees it: so both count it twice if j > i, and skip it if j is
-    /// less.
-    /// </summary>
+    /// <summary>Takes the place of <see cref="Multiply{TRow}"/> when b is a, at about half the cost.</summary>
+    /// <remarks>
+    /// In a square, each product of two different limbs occurs twice. This lane would multiply its limb j by the other
+    /// lane's limb i, and the other lane, in its turn, its own limb i by our limb j. So a lane counts the product twice
+    /// if its own index is the greater, once if they are equal, and else not at all. Doubling a half doubles its bias,
+    /// so a column gathers the same bias as in a product.
+    /// </remarks>
     [IntrinsicImplementation]
     public static Join<TRow, TRow> Square<TRow>(TRow sum, TRow a, int lane) where TRow : unmanaged =>
         Row<Join<TRow, TRow>>(Square(new(), Words(sum), Words(a), (uint)lane));
 
-    /// <summary>Montgomery steps: each adds a multiple of m and moves the team's columns down by one.</summary>
+    /// <summary>Montgomery steps: each adds a multiple of m, and moves the team's columns down by one.</summary>
     [IntrinsicImplementation]
     public static TRow Reduce<TRow>(TRow sum, TRow m, Join<uint, uint> minusInverse, int firstLane, int nextLane)
         where TRow : unmanaged =>
@@ -66,10 +76,10 @@ internal static class DoubleOps
         Row<Join<uint, uint>>(WouldCarry(new(), Words(integers), word));
 
     /// <summary>
-    /// The bias that the column at a position gains before it leaves the lane. It is taken off in advance, so that
-    /// every reduction step is the same code.
+    /// A step adds a low half to every column, and a high half to all but the lowest. So a column gets both at each
+    /// position from this one down to 1, and one more low half at 0.
     /// </summary>
-    private static ulong Debt(int position) => LowBias + (ulong)position * (LowBias + HighBias);
+    private static ulong Debt(int position) => (ulong)position * (LowBias + HighBias) + LowBias;
 
     private static Word[] ToDoubles(Machine machine, Word[] integers)
     {
@@ -83,85 +93,135 @@ internal static class DoubleOps
         return limbs.Split(limbs.Join(doubles).Select(limbs.ToInteger));
     }
 
-    private static Word[] Multiply(Machine machine, Word[] sum, Word[] aRow, Word[] bRow, Word lane)
+    private static Word[] Multiply(Machine machine, Word[] sum, Word[] aWords, Word[] bWords, Word lane)
     {
         DoubleLimbs limbs = new(machine);
-        Word[] a = limbs.Join(aRow), b = limbs.Join(bRow), columns = [.. limbs.Join(sum), .. new Word[a.Length]];
-        for (int i = 0; i < b.Length; i++)
-            limbs.AddRow(columns, a, limbs.Shuffle(b[i], lane, b.Length), i);
-        return limbs.Split(EnterDebt(machine, columns));
-    }
-
-    private static Word[] Square(Machine machine, Word[] sum, Word[] aRow, Word lane)
-    {
-        DoubleLimbs limbs = new(machine);
-        Word[] a = limbs.Join(aRow), columns = [.. limbs.Join(sum), .. new Word[a.Length]];
-        Word[] cross = new Word[columns.Length];
-        for (int i = 0; i < a.Length; i++)
+        Word[] a = limbs.Join(aWords);
+        Word[] b = limbs.Join(bWords);
+        int n = a.Length;
+        Word[] columns = [.. limbs.Join(sum), .. new Word[n]];
+        for (int i = 0; i < n; i++)
         {
-            Word b = limbs.Shuffle(a[i], lane, a.Length);
-            limbs.AddRow(cross, a.AsSpan(i + 1), b, 2 * i + 1);
-            limbs.AddRow(columns, [a[i]], b, 2 * i);
-            for (int at = 2 * i; at < 2 * i + 2; at++)
-                columns[at] = machine.Add64(machine.Add64(columns[at], cross[at]), cross[at]);
+            Word theirs = limbs.Shuffle(b[i], lane, n);
+            limbs.AddProduct(columns, a, theirs, offset: i);
         }
-        return limbs.Split(EnterDebt(machine, columns));
+        TakeOnDebts(machine, columns);
+        return limbs.Split(columns);
     }
 
-    /// <summary>Only the low columns of a product.</summary>
-    private static Word[] EnterDebt(Machine machine, Word[] columns)
+    private static Word[] Square(Machine machine, Word[] sum, Word[] aWords, Word lane)
+    {
+        DoubleLimbs limbs = new(machine);
+        Word[] a = limbs.Join(aWords);
+        int n = a.Length;
+        Word[] columns = [.. limbs.Join(sum), .. new Word[n]];
+        Word[] countedTwice = new Word[2 * n];
+        for (int i = 0; i < n; i++)
+        {
+            Word theirs = limbs.Shuffle(a[i], lane, n);
+            limbs.AddProduct(countedTwice, a.AsSpan(i + 1), theirs, offset: 2 * i + 1);
+            limbs.AddProduct(columns, [a[i]], theirs, offset: 2 * i);
+
+            // No later product reaches these two columns. Finishing them now frees their registers.
+            for (int at = 2 * i; at < 2 * i + 2; at++)
+            {
+                Word once = machine.Add64(columns[at], countedTwice[at]);
+                columns[at] = machine.Add64(once, countedTwice[at]);
+            }
+        }
+        TakeOnDebts(machine, columns);
+        return limbs.Split(columns);
+    }
+
+    /// <summary>Takes the product's biases off its low columns, and their debts too.</summary>
+    private static void TakeOnDebts(Machine machine, Word[] columns)
     {
         int n = columns.Length / 2;
-        return [.. columns[..n].Select((column, i) => machine.Add64(column, new(0 - Debt(i) - ProductBias(i, n)))),
-            .. columns[n..]];
+        for (int i = 0; i < n; i++)
+        {
+            Word correction = new(0 - ProductBias(i, n) - Debt(i));
+            columns[i] = machine.Add64(columns[i], correction);
+        }
     }
 
     private static Word[] Reduce(
-        Machine machine, Word[] sum, Word[] mRow, Word[] minusInverse, Word firstLane, Word nextLane)
+        Machine machine, Word[] sum, Word[] mWords, Word[] minusInverse, Word firstLane, Word nextLane)
     {
         DoubleLimbs limbs = new(machine);
-        Word[] m = limbs.Join(mRow), columns = limbs.Join(sum);
+        Word[] m = limbs.Join(mWords);
+        Word[] columns = limbs.Join(sum);
+        int n = m.Length;
+        Debug.Assert(n % LimbsPerReduction == 0);
         for (int step = 0; step < LimbsPerReduction; step++)
         {
-            Word q = limbs.ToDouble(
-                limbs.Shuffle(machine.Multiply64(columns[0], limbs.Join(minusInverse)[0]), firstLane, m.Length));
-            columns = [.. columns, new(0 - Debt(m.Length - 1) - HighBias)];
-            limbs.AddRow(columns, m, q, 0);
-            columns[1] = machine.Add64(columns[1], machine.ShiftRight64(columns[0], Bits));
-            if (IsShared(m.Length)) // The last lane gets the first one's zero.
-                columns[^1] =
-                    machine.Add64(columns[^1], limbs.Shuffle(machine.And64(columns[0], Mask), nextLane, m.Length));
+            // Choose q so that adding q·m clears the low 52 bits of the team's lowest column, in its first lane.
+            Word ownQ = machine.Multiply64(columns[0], machine.Join(minusInverse[0], minusInverse[1]));
+            Word q = limbs.ToDouble(limbs.Shuffle(ownQ, firstLane, n));
+
+            // A new top column starts from zero. It gets a high half now, and then moves to position n - 1.
+            Word top = new(0 - Debt(n - 1) - HighBias);
+            columns = [.. columns, top];
+            limbs.AddProduct(columns, m, q, offset: 0);
+
+            // Each lane's lowest column drops out. Its carry stays, in the next column.
+            Word carry = machine.ShiftRight64(columns[0], Bits);
+            columns[1] = machine.Add64(columns[1], carry);
+
+            // Its low bits go to the top of the lane below. The first lane's are zero, and wrap round to the last.
+            if (AllowsTeam(n))
+            {
+                Word dropped = machine.And64(columns[0], Mask);
+                columns[n] = machine.Add64(columns[n], limbs.Shuffle(dropped, nextLane, n));
+            }
             columns = columns[1..];
         }
         return limbs.Split(columns);
     }
 
-    private static Word[] AddHigh(Machine machine, Word[] reduced, Word[] high)
+    private static Word[] AddHigh(Machine machine, Word[] reducedWords, Word[] highWords)
     {
         DoubleLimbs limbs = new(machine);
-        int n = high.Length / 2;
-        return limbs.Split(limbs.Join(reduced).Zip(limbs.Join(high), machine.Add64)
-            .Select((column, i) => machine.Add64(column, new(Debt(i) - ProductBias(n + i, n)))));
+        Word[] reduced = limbs.Join(reducedWords);
+        Word[] high = limbs.Join(highWords);
+        int n = high.Length;
+        return limbs.Split(Enumerable.Range(0, n).Select(TrueSum));
+
+        Word TrueSum(int i)
+        {
+            Word sum = machine.Add64(reduced[i], high[i]);
+            Word correction = new(Debt(i) - ProductBias(n + i, n));
+            return machine.Add64(sum, correction);
+        }
     }
 
-    private static Word[] Propagate(Machine machine, Word[] row, Word word)
+    private static Word[] Propagate(Machine machine, Word[] columnWords, Word carryIn)
     {
         DoubleLimbs limbs = new(machine);
-        Word[] columns = limbs.Join(row);
-        Word carry = machine.Join(word, 0);
+        Word[] columns = limbs.Join(columnWords);
+        Word carry = machine.Join(carryIn, 0);
         for (int i = 0; i < columns.Length; i++)
         {
             Word column = machine.Add64(columns[i], carry);
-            (columns[i], carry) = (machine.And64(column, Mask), machine.ShiftRight64(column, Bits));
+            columns[i] = machine.And64(column, Mask);
+            carry = machine.ShiftRight64(column, Bits);
         }
         return [.. limbs.Split(columns), machine.Split(carry)[0]];
     }
 
-    private static Word[] WouldCarry(Machine machine, Word[] row, Word word)
+    private static Word[] WouldCarry(Machine machine, Word[] integerWords, Word word)
     {
-        Word[] integers = new DoubleLimbs(machine).Join(row);
-        Word CarryOf(Word a, Word b) => machine.ShiftRight64(machine.Add64(a, b), Bits);
-        Word upper = integers[1..].Aggregate(machine.And64), lowest = machine.Add64(integers[0], machine.Join(word, 0));
-        return [.. new Word[] { 0, 1 }.Select(more => machine.Split(CarryOf(upper, CarryOf(lowest, more)))[0])];
+        // A carry from the lowest limb comes out at the top only if all the others are all ones. So their AND can
+        // stand for them.
+        Word[] integers = new DoubleLimbs(machine).Join(integerWords);
+        Word upper = integers[1..].Aggregate(machine.And64);
+        Word lowest = machine.Add64(integers[0], machine.Join(word, 0));
+        return [CarryOut(more: 0), CarryOut(more: 1)];
+
+        Word CarryOut(Word more)
+        {
+            Word fromLowest = machine.ShiftRight64(machine.Add64(lowest, more), Bits);
+            Word fromTop = machine.ShiftRight64(machine.Add64(upper, fromLowest), Bits);
+            return machine.Split(fromTop)[0];
+        }
     }
 }

@@ -1,23 +1,30 @@
 namespace GpuRsa.Gpu.Families.Tensor;
 
-/// <summary>
-/// The bytes by which <see cref="TensorFold"/> multiplies: row i is 2^(8i - 32n) mod p, for a p of n limbs. It reveals
-/// p.
-/// </summary>
+/// <summary>Where the bytes lie of the matrix by which <see cref="TensorFold"/> multiplies. They reveal p.</summary>
+/// <remarks>
+/// For a p of n words the matrix is 4n bytes square, and its row i holds the bytes of 2^(8i - 32n) mod p. The tensor
+/// cores read it in blocks of 16 rows by 8 columns, stored column by column. A tile is 8 whole columns: the n/4 blocks
+/// that lie above one another.
+///
+/// The hardware gives a tile's 8 sums to four neighbouring lanes, two each. Were the columns in order, a lane would get
+/// scattered pairs of bytes, and could not carry from one to the next. So they are dealt out: tile t has bytes 2t and
+/// 2t + 1 of each quarter of the number. Over all the tiles, a lane then gets one whole quarter, in order.
+/// </remarks>
 internal static class FoldMatrix
 {
-    /// <summary>A block, as the tensor cores read it, is 16 rows of each of 8 columns.</summary>
-    public const int BlockBytes = 128;
+    public const int BlockRows = 16, BlockBytes = 8 * BlockRows;
 
     public static int Words(int n) => 4 * n * n;
 
-    /// <summary>
-    /// Of a tile of 8 columns, each of four lanes receives two sums. Columns are dealt out so that, over all the tiles,
-    /// a lane receives one quarter of the number, in order.
-    /// </summary>
+    public static int TileBytes(int n) => n / 4 * BlockBytes;
+
+    /// <summary>The byte at which an entry lies.</summary>
     public static int Place(int row, int column, int n)
     {
-        int tile = column % n / 2, columnInTile = 2 * (column / n) + column % 2;
-        return (tile * (n / 4) + row / 16) * BlockBytes + 16 * columnInTile + row % 16;
+        // A quarter has n bytes.
+        int tile = (column % n) / 2;
+        int columnInTile = 2 * (column / n) + column % 2;
+        int block = tile * (n / 4) + row / BlockRows;
+        return block * BlockBytes + BlockRows * columnInTile + row % BlockRows;
     }
 }

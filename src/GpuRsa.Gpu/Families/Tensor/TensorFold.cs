@@ -1,148 +1,204 @@
+using System.Diagnostics;
 using GpuRsa.Gpu.Ptx;
+using static GpuRsa.Gpu.Families.Tensor.FoldMatrix;
 using static GpuRsa.Gpu.Ptx.PtxMachine;
 
 namespace GpuRsa.Gpu.Families.Tensor;
 
-/// <summary>
-/// Divides a product's low half by 2^(32n) modulo p on the tensor cores. With one modulus for a whole group that
-/// is a matrix product: each item's 4n bytes times the <see cref="FoldMatrix"/>. It takes the place of Montgomery
-/// reduction's n² word products. An item's staging row holds the low half before, and afterwards the folded number:
-/// n words, then the carry out of each quarter of them. n is 16, 32 or 48.
-/// </summary>
+/// <summary>Divides a number L of n words by 2^(32n) modulo p, on the tensor cores. We call that folding it.</summary>
+/// <remarks>
+/// L is the sum of its bytes, byte i times 2^(8i). So L/2^(32n) is congruent to the sum of byte i times
+/// (2^(8i - 32n) mod p), and those 4n constants depend on p alone. They are the rows of the <see cref="FoldMatrix"/>.
+/// Multiplying L's bytes by that matrix gives 4n column sums, and carrying through them gives the folded number. It is
+/// at most 4n·255·p.
+///
+/// The 32 items of a warp have the same p. Their bytes, one item to a row, therefore make the left factor of a single
+/// matrix product. <see cref="ByteMatrix"/> explains how the tensor cores spread such a product over the lanes.
+///
+/// That is not one item to a lane, so numbers go in and out through shared memory, where each thread has a slot. The
+/// slot holds L before. Afterwards it holds n words, and then the carry out of each quarter of them, still to be added.
+/// </remarks>
 internal static class TensorFold
 {
-    /// <summary>A pass yields four words of each quarter, from this many tiles of 8 columns.</summary>
-    private const int Tiles = 8;
+    public const int Quarters = 4;
+
+    /// <summary>The product is made in rounds. Each takes 8 tiles, and yields 4 words of each quarter.</summary>
+    private const int TilesInRound = 8, WordsInRound = 4;
+
+    /// <summary>An instruction takes 16 items, half a warp's, and 32 bytes of each, which we call a step.</summary>
+    private const int ItemsInHalf = 16, StepBytes = 32;
 
     /// <summary>
-    /// Words from one staging row to the next. The four spare ones keep banks apart, and hold the carries.
+    /// The words for the carries also stagger the slots over the banks of shared memory, so several are read at once.
     /// </summary>
-    public static int Pitch(int n) => n + 4;
+    public static int SlotWords(int n) => n + Quarters;
 
-    public static void Run(Machine machine, Address staging, Address matrix, int n)
+    /// <summary>The whole warp takes part, and on Hopper four warps.</summary>
+    public static void Run(Machine machine, Address slot, Address matrix, int n)
     {
+        Debug.Assert(n % (Quarters * WordsInRound) == 0 && n <= 64);
         if (machine is PtxMachine ptx)
-            RunWithWarp(ptx, staging, matrix, n);
+            RunWithWarp(ptx, slot, matrix, n);
         else
-            RunAlone(machine, staging, matrix, n);
+            RunAlone(machine, slot, matrix, n);
     }
 
-    /// <summary>
-    /// Four words, from their 16 column sums and the carry so far. A sum is at most 4n·255², so for n up to 64 two
-    /// neighbours make at most 257·256·255² &lt; 2^32 - 2^23, which leaves room for a carry of at most 2^16.
-    /// </summary>
+    /// <summary>Makes four words from 16 column sums, which lie 8 bits apart, and the carry so far.</summary>
+    /// <remarks>
+    /// A sum is at most 4n·255². For n up to 64, one sum plus 256 times the next is thus at most 257·256·255², which is
+    /// below 2^32 - 2^23. So such a pair fits a word, with room for the carry, which is at most 2^16.
+    /// </remarks>
     private static Word[] Pack(Machine machine, Word[] sums, ref Word carry)
     {
         sums[0] = machine.Add(sums[0], carry);
         Word[] pairs = [.. sums.Chunk(2).Select(pair => machine.MultiplyAddLow(pair[1], 256, pair[0]))];
-        Word[] lower = [pairs[0], pairs[2], pairs[4], pairs[6], 0];
-        Word[] upper = [0, pairs[1], pairs[3], pairs[5], pairs[7], 0];
-        Word[] words = machine.Add(lower, [.. upper[1..].Select((word, i) => machine.ShiftLeft(upper[i], word, 16))]);
-        carry = words[4];
-        return words[..4];
+
+        // Pairs lie 16 bits apart. So the even ones are the words of one number, and the odd ones of another, which
+        // belongs 16 bits higher.
+        Word[] even = [pairs[0], pairs[2], pairs[4], pairs[6], 0];
+        Word[] odd = [0, pairs[1], pairs[3], pairs[5], pairs[7], 0];
+        Word[] shiftedOdd = new Word[even.Length];
+        for (int i = 0; i < shiftedOdd.Length; i++)
+            shiftedOdd[i] = machine.ShiftLeft(low: odd[i], high: odd[i + 1], bits: 16);
+
+        Word[] words = machine.Add(even, shiftedOdd);
+        carry = words[WordsInRound];
+        return words[..WordsInRound];
     }
 
-    /// <summary>On the CPU accelerator a plain loop makes the column sums.</summary>
-    private static unsafe void RunAlone(Machine machine, Address staging, Address matrix, int n)
+    /// <summary>On the CPU accelerator, each thread makes its own column sums with a plain loop.</summary>
+    private static unsafe void RunAlone(Machine machine, Address slot, Address matrix, int n)
     {
-        byte[] low = new ReadOnlySpan<byte>((byte*)staging.Base.Value, 4 * n).ToArray();
-        Word[] carries = new Word[4], sums = new Word[16];
-        for (int word = 0; word < n; word += 4)
+        byte[] low = new ReadOnlySpan<byte>((byte*)slot.Base.Value, 4 * n).ToArray();
+        Word[] carries = new Word[Quarters];
+        Word[] sums = new Word[4 * WordsInRound];
+        for (int word = 0; word < n; word += WordsInRound)
         {
-            for (int column = 0; column < 16; column++)
+            for (int i = 0; i < sums.Length; i++)
             {
-                byte* top = (byte*)matrix.Base.Value + FoldMatrix.Place(0, 4 * word + column, n);
+                byte* column = (byte*)matrix.Base.Value + FoldMatrix.Place(row: 0, column: 4 * word + i, n);
                 uint sum = 0;
-                for (int i = 0; i < low.Length; i++)
-                    sum += (uint)(low[i] * top[(i >> 4) * FoldMatrix.BlockBytes + (i & 15)]);
-                sums[column] = sum;
+                for (int row = 0; row < low.Length; row++)
+                    sum += (uint)(low[row] * column[(row / BlockRows) * BlockBytes + row % BlockRows]);
+                sums[i] = sum;
             }
-            machine.Store(staging, word, Pack(machine, sums, ref carries[4 * word / n]));
+            int quarter = word / (n / Quarters);
+            machine.Store(slot, word, Pack(machine, sums, ref carries[quarter]));
         }
-        machine.Store(staging, n, carries);
+        machine.Store(slot, n, carries);
     }
 
-    /// <summary>
-    /// The warp's 32 items make two tiles of 16 rows, and each lane gets a quarter of four items. Addresses depend on
-    /// the lane alone.
-    /// </summary>
-    private static void RunWithWarp(PtxMachine ptx, Address staging, Address matrix, int n)
+    /// <summary>Every address here depends on the lane alone.</summary>
+    private static void RunWithWarp(PtxMachine ptx, Address slot, Address matrix, int n)
     {
-        int pitch = 4 * Pitch(n);
+        int slotBytes = 4 * SlotWords(n);
         Word lane = ptx.Print32("mov.u32", Text("%laneid"));
-        Word Bits(uint first, uint count) => ptx.Print32("bfe.u32", lane, first, count);
-        Word Offset(Word address, Word index, int bytes) =>
-            ptx.Print64("mad.wide.s32", index, Text($"{bytes}"), address);
+        Word LaneBits(uint first, uint count) => ptx.Print32("bfe.u32", lane, first, count);
+        Word Advance(Word address, Word times, int bytes) =>
+            ptx.Print64("mad.wide.s32", times, Text($"{bytes}"), address);
 
-        Word rows = Offset(staging.Base, lane, -pitch), tile = Offset(Offset(rows, Bits(0, 4), pitch), Bits(4, 1), 16);
-        ptx.SyncWarp();
-        Word[][][] inputs = [.. Enumerable.Range(0, 2).Select(half =>
-            Enumerable.Range(0, n / 8).Select(step => LoadBlocks(ptx, tile, half * 16 * pitch + step * 32)).ToArray())];
-        ptx.SyncWarp();
+        // To fetch a step, lanes 0 to 15 name its first 16 bytes in 16 slots, and the other lanes its last 16.
+        Word firstSlot = Advance(slot.Base, lane, -slotBytes);
+        Word namedSlot = Advance(firstSlot, LaneBits(0, 4), slotBytes);
+        Word named = Advance(namedSlot, LaneBits(4, 1), StepBytes / 2);
+        ptx.SyncWarp(); // Every lane has stored its L.
+        Word[][][] inputs = [FetchHalf(ptx, named, half: 0, n), FetchHalf(ptx, named, half: 1, n)];
+        ptx.SyncWarp(); // Every L has been fetched, so the results may overwrite them.
 
-        Word item = Offset(rows, Bits(2, 3), pitch), spare = Offset(item, Bits(0, 2), 4);
-        Address quarter = staging with { Base = Offset(item, Bits(0, 2), n) };
-        Word[] carries = new Word[4];
-        for (int pass = 0; pass < n / 16; pass++)
+        // Lane 4g + t gets quarter t of four items: g, g + 8, g + 16 and g + 24. A quarter has n bytes.
+        const int ownItems = 4, itemsApart = 8;
+        Word slotOfItem = Advance(firstSlot, LaneBits(2, 3), slotBytes);
+        Word forCarry = Advance(slotOfItem, LaneBits(0, 2), sizeof(uint));
+        Address quarter = slot with { Base = Advance(slotOfItem, LaneBits(0, 2), n) };
+        Word[] carries = new Word[ownItems];
+        for (int round = 0; round < n / (Quarters * WordsInRound); round++)
         {
-            int skipped = pass * Tiles * TileBytes(n);
+            int tilesAt = round * TilesInRound * TileBytes(n);
             Word[][] sums = ptx.Target == PtxTarget.Sm90a
-                ? MultiplyWithWarpgroup(ptx, inputs, matrix.Base, skipped, n)
-                : MultiplyWithWarp(ptx, inputs, Offset(matrix.Base, lane, 16), skipped, n);
-            for (int i = 0; i < 4; i++)
+                ? MultiplyWithWarpgroup(ptx, inputs, matrix.Base, tilesAt, n)
+                : MultiplyWithWarp(ptx, inputs, Advance(matrix.Base, lane, BlockRows), tilesAt, n);
+            for (int i = 0; i < ownItems; i++)
             {
-                // Of each tile's four sums, two are for an item and two for the item 8 rows on.
-                Word[] own = [.. sums[i / 2].Where((_, at) => at / 2 % 2 == i % 2)];
-                ptx.Store(quarter, 8 * i * Pitch(n) + 4 * pass, Pack(ptx, own, ref carries[i]));
+                // A half has two of the items. Of each tile's four sums, two are the first's and two the second's.
+                int half = i / 2, itemInHalf = i % 2;
+                Word[] columns = [.. sums[half].Where((_, at) => at % 4 / 2 == itemInHalf)];
+                Word[] words = Pack(ptx, columns, ref carries[i]);
+                ptx.Store(quarter, i * itemsApart * SlotWords(n) + round * WordsInRound, words);
             }
         }
-        for (int i = 0; i < 4; i++)
-            ptx.Print("st.shared.u32", Place(spare, 8 * i * pitch + 4 * n), carries[i]);
-        ptx.SyncWarp();
+        for (int i = 0; i < ownItems; i++)
+            ptx.Print("st.shared.u32", Place(forCarry, i * itemsApart * slotBytes + 4 * n), carries[i]);
+        ptx.SyncWarp(); // Every quarter is in its slot.
     }
 
-    private static int TileBytes(int n) => n / 4 * FoldMatrix.BlockBytes;
+    private static int Steps(int n) => 4 * n / StepBytes;
 
-    private static Word[] LoadBlocks(PtxMachine ptx, Word address, int bytes) =>
-        ptx.PrintVector(4, "ldmatrix.sync.aligned.m8n8.x4.shared.b16", Place(address, bytes));
+    /// <summary>A step of L meets 32 rows of the matrix, which are two blocks.</summary>
+    private static int BlocksAt(int step) => 2 * step * BlockBytes;
 
-    private static Word[][] MultiplyWithWarp(PtxMachine ptx, Word[][][] inputs, Word blocks, int skipped, int n)
+    /// <summary>The left factor for half of the warp's items: for each step, this lane's four words of it.</summary>
+    private static Word[][] FetchHalf(PtxMachine ptx, Word named, int half, int n)
     {
-        Word[][] sums = [new Word[4 * Tiles], new Word[4 * Tiles]];
-        for (int tile = 0; tile < Tiles; tile++)
+        int halfAt = half * ItemsInHalf * 4 * SlotWords(n);
+        return [.. Enumerable.Range(0, Steps(n)).Select(step => FetchBlocks(ptx, named, halfAt + step * StepBytes))];
+    }
+
+    /// <summary>Each lane names 16 bytes. The 32 of those make four blocks, and a lane gets a word of each.</summary>
+    private static Word[] FetchBlocks(PtxMachine ptx, Word named, int bytesOn) =>
+        ptx.PrintVector(4, "ldmatrix.sync.aligned.m8n8.x4.shared.b16", Place(named, bytesOn));
+
+    /// <summary>Without wgmma, the matrix passes through registers. A fetch serves two steps of each half.</summary>
+    /// <returns>For each half, this lane's four sums of each of the round's tiles.</returns>
+    private static Word[][] MultiplyWithWarp(PtxMachine ptx, Word[][][] inputs, Word named, int tilesAt, int n)
+    {
+        const string opcode = "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32";
+        Word[][] sums = [new Word[4 * TilesInRound], new Word[4 * TilesInRound]];
+        for (int tile = 0; tile < TilesInRound; tile++)
         {
-            for (int step = 0; step < n / 8; step += 2)
+            for (int step = 0; step < Steps(n); step += 2)
             {
-                Word[] b = LoadBlocks(ptx, blocks, skipped + tile * TileBytes(n) + 2 * step * FoldMatrix.BlockBytes);
-                foreach ((int half, int next) in new[] { (0, 0), (1, 0), (0, 1), (1, 1) })
-                {
-                    ptx.PrintVector(4, "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32",
-                        Vector(inputs[half][step + next]), Vector(b.Skip(2 * next).Take(2)),
-                        Vector(sums[half].Skip(4 * tile).Take(4))).CopyTo(sums[half], 4 * tile);
-                }
+                Word[] blocks = FetchBlocks(ptx, named, tilesAt + tile * TileBytes(n) + BlocksAt(step));
+                AddStep(tile, step, right: blocks[..2]);
+                AddStep(tile, step + 1, right: blocks[2..]);
             }
         }
         return sums;
+
+        void AddStep(int tile, int step, Word[] right)
+        {
+            for (int half = 0; half < 2; half++)
+            {
+                Word before = Vector(sums[half].Skip(4 * tile).Take(4));
+                Word[] after = ptx.PrintVector(4, opcode, Vector(inputs[half][step]), Vector(right), before);
+                after.CopyTo(sums[half], 4 * tile);
+            }
+        }
     }
 
     /// <summary>
-    /// Hopper's instruction, which four warps issue together, reads the matrix from shared memory itself at twice the
-    /// rate.
+    /// The same with Hopper's instruction, which has twice the rate. It takes all of a round's tiles at once, and reads
+    /// them from shared memory itself.
     /// </summary>
-    private static Word[][] MultiplyWithWarpgroup(PtxMachine ptx, Word[][][] inputs, Word matrix, int skipped, int n)
+    private static Word[][] MultiplyWithWarpgroup(PtxMachine ptx, Word[][][] inputs, Word matrix, int tilesAt, int n)
     {
-        // A descriptor counts in 16 bytes: the address, the step to the next block of a tile, and to the next tile.
-        ulong strides = (ulong)FoldMatrix.BlockBytes / 16 << 16 | (ulong)TileBytes(n) / 16 << 32;
-        Word descriptor = ptx.Or64(ptx.ShiftRight64(ptx.And64(matrix, 0x3ffff), 4), new(strides));
-        Word[][] sums = [ptx.NewWords(4 * Tiles), ptx.NewWords(4 * Tiles)];
+        // A descriptor tells it where they are. Its three fields count in 16 bytes: the address, which has 18 bits, the
+        // stride to the next block of a tile, and the stride to the next tile.
+        ulong toNextBlock = BlockBytes / 16;
+        ulong toNextTile = (ulong)TileBytes(n) / 16;
+        Word strides = new((toNextBlock << 16) | (toNextTile << 32));
+        Word address = ptx.ShiftRight64(ptx.And64(matrix, (1 << 18) - 1), 4);
+        Word descriptor = ptx.Or64(address, strides);
+
+        string opcode = $"wgmma.mma_async.sync.aligned.m64n{8 * TilesInRound}k32.s32.u8.u8";
+        Word[][] sums = [ptx.NewWords(4 * TilesInRound), ptx.NewWords(4 * TilesInRound)];
         ptx.Print("wgmma.fence.sync.aligned");
         for (int half = 0; half < 2; half++)
         {
-            for (int step = 0; step < n / 8; step++)
+            for (int step = 0; step < Steps(n); step++)
             {
-                Word blocks = ptx.Add64(descriptor, (uint)(skipped + 2 * step * FoldMatrix.BlockBytes) / 16);
-                ptx.Print($"wgmma.mma_async.sync.aligned.m64n{8 * Tiles}k32.s32.u8.u8", Vector(sums[half]),
-                    Vector(inputs[half][step]), blocks, step == 0 ? 0u : 1u);
+                Word blocks = ptx.Add64(descriptor, (uint)(tilesAt + BlocksAt(step)) / 16);
+                Word accumulates = step == 0 ? 0u : 1u;
+                ptx.Print(opcode, Vector(sums[half]), Vector(inputs[half][step]), blocks, accumulates);
             }
         }
         ptx.Print("wgmma.commit_group.sync.aligned");

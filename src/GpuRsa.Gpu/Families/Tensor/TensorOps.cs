@@ -10,25 +10,24 @@ namespace GpuRsa.Gpu.Families.Tensor;
 /// </summary>
 internal static class TensorOps
 {
-    /// <summary>The high half of a². The low half goes to the staging row.</summary>
+    /// <summary>The high half of a². The low half goes to the slot.</summary>
     [IntrinsicImplementation]
-    public static TRow Square<TRow>(TRow a, ref uint staging) where TRow : unmanaged =>
-        Row<TRow>(Square(new(), Words(a), At(ref staging)));
+    public static TRow Square<TRow>(TRow a, ref uint slot) where TRow : unmanaged =>
+        Row<TRow>(Square(new(), Words(a), At(ref slot)));
 
-    /// <summary>The high half of a times the staging row, which the low half replaces.</summary>
+    /// <summary>The high half of a times the slot, which the low half replaces.</summary>
     [IntrinsicImplementation]
-    public static TRow Multiply<TRow>(TRow a, ref uint staging) where TRow : unmanaged =>
-        Row<TRow>(Multiply(new(), Words(a), At(ref staging)));
+    public static TRow Multiply<TRow>(TRow a, ref uint slot) where TRow : unmanaged =>
+        Row<TRow>(Multiply(new(), Words(a), At(ref slot)));
 
     /// <summary>
-    /// The product / 2^(32n + 32) mod p: the fold, then one Montgomery word step. Before that step the sum is below
-    /// (1 + 4n·255)·2^(32n) &lt; 2^(32n + 16), so the result is below p + 2^(32n - 16): it fits n words unless the top
-    /// 16 bits of those of p are all ones.
+    /// Divides a product by 2^(32n + 32) modulo p, as <see cref="TensorRing{TRow}"/> derives. Its low half is in the
+    /// slot.
     /// </summary>
     [IntrinsicImplementation]
-    public static TRow Reduce<TRow>(TRow high, ref uint staging, ref uint matrix, ref uint p, uint minusInverse)
+    public static TRow Reduce<TRow>(TRow high, ref uint slot, ref uint matrix, ref uint p, uint minusInverse)
         where TRow : unmanaged =>
-        Row<TRow>(Reduce(new(), Words(high), At(ref staging), At(ref matrix), At(ref p), minusInverse));
+        Row<TRow>(Reduce(new(), Words(high), At(ref slot), At(ref matrix), At(ref p), minusInverse));
 
     /// <summary>x / 2^32 mod p, by one Montgomery word step. The result is below p + x / 2^32.</summary>
     [IntrinsicImplementation]
@@ -39,19 +38,25 @@ internal static class TensorOps
     [IntrinsicImplementation]
     public static void FenceMatrix() => FenceMatrix(new());
 
-    private static Word[] Square(Machine machine, Word[] a, Address staging) =>
-        Stage(machine, machine.Square(a), staging, a.Length);
+    private static Word[] Square(Machine machine, Word[] a, Address slot) =>
+        StoreLowHalf(machine, machine.Square(a), slot, a.Length);
 
-    private static Word[] Multiply(Machine machine, Word[] a, Address staging) =>
-        Stage(machine, machine.Multiply(a, RowOps.Stream(machine, staging, 1, a.Length)), staging, a.Length);
+    private static Word[] Multiply(Machine machine, Word[] a, Address slot)
+    {
+        // Both sequences are lazy. A word of the slot is read before the product's word that replaces it is made.
+        IEnumerable<Word> b = RowOps.Stream(machine, slot, rows: 1, a.Length);
+        return StoreLowHalf(machine, machine.Multiply(a, b), slot, a.Length);
+    }
 
-    private static Word[] Stage(Machine machine, IEnumerable<Word> product, Address staging, int n)
+    /// <summary>Stores a product's first n words as they are made, which frees their registers.</summary>
+    /// <returns>The others.</returns>
+    private static Word[] StoreLowHalf(Machine machine, IEnumerable<Word> product, Address slot, int n)
     {
         List<Word> high = [];
         foreach ((int i, Word[] piece) in product.Chunk(4).Index())
         {
             if (4 * i < n)
-                machine.Store(staging, 4 * i, piece);
+                machine.Store(slot, 4 * i, piece);
             else
                 high.AddRange(piece);
         }
@@ -59,30 +64,47 @@ internal static class TensorOps
     }
 
     private static Word[] Reduce(
-        Machine machine, Word[] high, Address staging, Address matrix, Address p, Word minusInverse)
+        Machine machine, Word[] high, Address slot, Address matrix, Address p, Word minusInverse)
     {
-        int n = high.Length, quarter = n / 4;
-        TensorFold.Run(machine, staging, matrix, n);
-        Word[] folded = RowOps.Load(machine, staging, 1, n + 4);
-        Word[] carries =
-            [.. Enumerable.Range(0, n + 1 - quarter).Select(i => i % quarter == 0 ? folded[n + i / quarter] : 0)];
-        ProductSum sum = new(machine, n + 1, [.. folded[..n], 0],
-            [.. high[..quarter], .. machine.Add([.. high[quarter..], 0], carries)]);
-        sum.AddRow(
-            RowOps.Load(machine, p, 1, n), machine.MultiplyAddLow(machine.Add(high[0], folded[0]), minusInverse, 0), 0);
-        return sum.Take(n + 1)[1..];
+        int n = high.Length;
+        TensorFold.Run(machine, slot, matrix, n);
+        Word[] stored = RowOps.Load(machine, slot, rows: 1, TensorFold.SlotWords(n));
+        Word[] folded = stored[..n];
+
+        // A sum has two parts that are added only at the end, so these two numbers go in for nothing.
+        Word[] highAndCarries = AddCarries(machine, high, carries: stored[n..]);
+        ProductSum sum = new(machine, n + 1, even: [.. folded, 0], odd: highAndCarries);
+
+        Word[] modulus = RowOps.Load(machine, p, rows: 1, n);
+        Word lowest = machine.Add(high[0], folded[0]);
+        return DropLowestWord(machine, sum, lowest, modulus, minusInverse);
+    }
+
+    /// <summary>Adds the carry out of each quarter at the word above that quarter. The sum has n + 1 words.</summary>
+    private static Word[] AddCarries(Machine machine, Word[] high, Word[] carries)
+    {
+        int quarter = high.Length / TensorFold.Quarters;
+        Word[] upper = [.. high[quarter..], 0];
+        Word[] spread = new Word[upper.Length];
+        for (int i = 0; i < carries.Length; i++)
+            spread[i * quarter] = carries[i];
+        return [.. high[..quarter], .. machine.Add(upper, spread)];
     }
 
     private static Word[] DivideByWord(Machine machine, Word[] x, Address p, Word minusInverse)
     {
-        ProductSum sum = new(machine, x.Length + 1, [.. x, 0]);
-        sum.AddRow(RowOps.Load(machine, p, 1, x.Length), machine.MultiplyAddLow(x[0], minusInverse, 0), 0);
-        return sum.Take(x.Length + 1)[1..];
+        ProductSum sum = new(machine, x.Length + 1, even: [.. x, 0]);
+        Word[] modulus = RowOps.Load(machine, p, rows: 1, x.Length);
+        return DropLowestWord(machine, sum, lowest: x[0], modulus, minusInverse);
     }
 
-    private static void FenceMatrix(Machine machine)
+    /// <summary>A Montgomery step: adds the multiple of p that clears a sum's lowest word, and drops that.</summary>
+    private static Word[] DropLowestWord(Machine machine, ProductSum sum, Word lowest, Word[] p, Word minusInverse)
     {
-        if (machine is PtxMachine { Target: PtxTarget.Sm90a } ptx)
-            ptx.Print("fence.proxy.async.shared::cta");
+        Word q = machine.MultiplyAddLow(lowest, minusInverse, 0);
+        sum.AddRow(p, q, offset: 0);
+        return sum.Take(p.Length + 1)[1..];
     }
+
+    private static void FenceMatrix(Machine machine) => ByteMatrix.FenceStores(machine);
 }

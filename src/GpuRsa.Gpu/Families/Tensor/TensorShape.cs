@@ -7,6 +7,11 @@ namespace GpuRsa.Gpu.Families.Tensor;
 /// <summary>
 /// A thread for each number, with the reduction on the tensor cores. A group's items share their modulus.
 /// </summary>
+/// <remarks>
+/// <see cref="TensorRing{TRow}"/> has the method. It is chosen for large batches with long runs under one key, wherever
+/// residues are estimated to be slower: RSA-1024 on an H100, also RSA-2048 under several keys on an A100, and up to
+/// RSA-3072 on consumer cards. The benchmarks also set it beside the method of Emmart, Zheng and Weems.
+/// </remarks>
 internal sealed record TensorShape(int Limbs) : LimbShape("Tensor", Limbs, Team: 1)
 {
     /// <summary>What the driver keeps for itself of each group's shared memory.</summary>
@@ -14,7 +19,7 @@ internal sealed record TensorShape(int Limbs) : LimbShape("Tensor", Limbs, Team:
 
     public static IReadOnlyList<TensorShape> All { get; } = [new(16), new(32), new(48)];
 
-    /// <summary>A Montgomery word step follows the fold.</summary>
+    /// <summary>The fold divides by 2^(32n), and the step after it by 2^32.</summary>
     public override int RadixBits => 32 * Limbs + 32;
 
     public override bool MayDecline => true;
@@ -32,15 +37,21 @@ internal sealed record TensorShape(int Limbs) : LimbShape("Tensor", Limbs, Team:
     /// A prime that fills its limbs and starts with 16 ones leaves no room above it. This one bit about a key shows in
     /// the speed. It is never set for a key that we generate.
     /// </summary>
-    public override bool TakesVarTime(PrivateNumbers key) =>
-        key.PrimeBits < MaxModulusBits || !(StartsWithOnes(key.P) | StartsWithOnes(key.Q)).IsSetVarTime();
+    public override bool TakesVarTime(PrivateNumbers key)
+    {
+        if (key.PrimeBits < MaxModulusBits)
+            return true;
+        Mask isCrowded = StartsWithOnes(key.P) | StartsWithOnes(key.Q);
+        return !isCrowded.IsSetVarTime();
+    }
 
     public override KernelCode Power(CardTraits card)
     {
         int threads = Threads(card);
-        int groups = Math.Min(ResidentThreads(card) / Math.Max(threads, GroupThreads), GroupsThatFit(card, threads));
-        return new(
-            Code(card, typeof(TensorRing<>), nameof(TensorRing<>.Power)).Method, threads, groups, SharedWords(threads));
+        int groupsByRegisters = ResidentThreads(card) / Math.Max(threads, GroupThreads);
+        int groups = Math.Min(groupsByRegisters, GroupsThatFit(card, threads));
+        KernelCode code = Code(card, typeof(TensorRing<>), nameof(TensorRing<>.Power));
+        return new(code.Method, threads, groups, SharedWords(threads));
     }
 
     /// <summary>
@@ -58,11 +69,19 @@ internal sealed record TensorShape(int Limbs) : LimbShape("Tensor", Limbs, Team:
     /// <summary>
     /// Where two groups' fold matrices do not fit shared memory, one group twice as large needs only one.
     /// </summary>
-    private int Threads(CardTraits card) =>
-        Math.Min(card.MaxGroup, GroupsThatFit(card, GroupThreads) < 2 ? 2 * GroupThreads : GroupThreads);
+    private int Threads(CardTraits card)
+    {
+        bool twoFit = GroupsThatFit(card, GroupThreads) >= 2;
+        return Math.Min(card.MaxGroup, twoFit ? GroupThreads : 2 * GroupThreads);
+    }
 
-    private int GroupsThatFit(CardTraits card, int threads) =>
-        (card.SharedBytes + ReservedBytes) / (4 * SharedWords(threads) + ReservedBytes);
+    /// <summary>A multiprocessor's shared memory is the most that one group can have, plus one reserve.</summary>
+    private int GroupsThatFit(CardTraits card, int threads)
+    {
+        int groupBytes = sizeof(uint) * SharedWords(threads) + ReservedBytes;
+        return (card.SharedBytes + ReservedBytes) / groupBytes;
+    }
 
-    private int SharedWords(int threads) => FoldMatrix.Words(Limbs) + Limbs + threads * TensorFold.Pitch(Limbs);
+    /// <summary>The matrix, the prime and the slots.</summary>
+    private int SharedWords(int threads) => FoldMatrix.Words(Limbs) + Limbs + threads * TensorFold.SlotWords(Limbs);
 }
