@@ -8,13 +8,16 @@ namespace GpuRsa.Gpu.Hybrid;
 /// small too, and arithmetic keeps the cores that the server needs for bringing requests in. So past half the CPU,
 /// slices go to the GPU, where they grow. If too few callers wait to keep that rate up, the demand falls, and the CPU
 /// is back.
+///
+/// The measure is a sum of the slices' CPU seconds, which fades by a factor of e in each m seconds. A steady fraction s
+/// of the CPU adds s each second, while a sum of x loses x/m. So the sum settles at s·m.
 /// </remarks>
 internal sealed class Demand(TimeProvider time)
 {
-    private const double HeavyShare = 0.5;
+    private const double HeavyFraction = 0.5;
 
-    /// <summary>Older rows fade by a factor of e in this time.</summary>
-    private const double MemorySeconds = 0.25;
+    /// <summary>The m above.</summary>
+    private const double FadeSeconds = 0.25;
 
     private readonly Lock _lock = new();
     private long _lastTime = time.GetTimestamp();
@@ -27,11 +30,11 @@ internal sealed class Demand(TimeProvider time)
     {
         lock (_lock)
         {
-            // At a steady share s of the CPU, what is added and what fades balance at s times the memory.
             long now = time.GetTimestamp();
-            double fading = Math.Exp(-time.GetElapsedTime(_lastTime, now).TotalSeconds / MemorySeconds);
-            (_cpuSeconds, _lastTime) = (_cpuSeconds * fading + cpuSeconds, now);
-            return _cpuSeconds > HeavyShare * MemorySeconds;
+            double elapsed = time.GetElapsedTime(_lastTime, now).TotalSeconds;
+            _lastTime = now;
+            _cpuSeconds = _cpuSeconds * Math.Exp(-elapsed / FadeSeconds) + cpuSeconds;
+            return _cpuSeconds > HeavyFraction * FadeSeconds;
         }
     }
 }

@@ -2,18 +2,20 @@ using System.Collections.Concurrent;
 using GpuRsa.Backends;
 using GpuRsa.Gpu.Devices;
 using GpuRsa.Gpu.Families;
-using GpuRsa.Gpu.Plans;
 
 namespace GpuRsa.Gpu.Hybrid;
 
-/// <summary>
-/// Gives each batch to the CPU, the GPU or both. Until the GPU is ready the CPU works in slices, so no call waits for
-/// a start. Whatever the GPU leaves undone or gets wrong, the CPU does. Only sizes and times steer it.
-/// </summary>
+/// <summary>Gives each batch to the CPU, the GPU or both. Only sizes and times steer it.</summary>
+/// <remarks>
+/// A <see cref="Pace"/> decides who gets how many rows. The GPU is started, and its kernels are compiled, in the
+/// background. Meanwhile the CPU takes the batch a portion at a time, so no call waits for a start, and the GPU can
+/// take over in the middle of a long one. Whatever the GPU leaves undone or gets wrong, the CPU does afterwards.
+/// </remarks>
 internal sealed class HybridBackend(
     RsaBackend cpu, Func<IReadOnlyList<Card>> findCards, TimeProvider time, Action<GpuException>? onGpuFailure)
     : RsaBackend
 {
+    /// <summary>Callers choose the lengths, so the kinds of work must not be able to fill the memory.</summary>
     private const int MaxPaces = 256;
 
     /// <summary>
@@ -22,8 +24,8 @@ internal sealed class HybridBackend(
     private const int ShortRun = 64;
 
     private readonly StandbyGpu _gpu = new(
-        () => new(findCards(), cpu.Threads, only: null, time, onGpuFailure) { HasFallback = true },
-        new(time, onGpuFailure));
+        open: () => new GpuBackend(findCards(), cpu.Threads, only: null, time, onGpuFailure) { HasFallback = true },
+        new Outage(time, onGpuFailure));
 
     private readonly ConcurrentDictionary<(SizeClass, bool ManyKeys), Pace> _paces = new();
     private readonly Demand _demand = new(time);
@@ -47,8 +49,11 @@ internal sealed class HybridBackend(
             // A slice that runs alone has no crowd of callers behind it, and is best served by the quicker way.
             bool isHeavy = work.IsFromQueue && _demand.Add(job.Count * pace.CpuSecondsForRow);
             bool sparesCpu = isHeavy && calls > 1 && pace.GpuMayWinInBulk;
-            for (int done = 0; done < job.Count;)
-                done += RunSome(pace, JobPart.Of(work, job, done, job.Count - done), sparesCpu, cancellation);
+
+            JobPart rows = JobPart.Whole(work, job);
+            int done = 0;
+            while (done < rows.Count)
+                done += RunSome(pace, rows.Skip(done), sparesCpu, cancellation);
         }
         finally
         {
@@ -68,39 +73,52 @@ internal sealed class HybridBackend(
     private int RunSome(Pace pace, JobPart rows, bool sparesCpu, CancellationToken cancellation)
     {
         long start = time.GetTimestamp();
-        int cpuShare = _gpu.IsSetAside ? rows.Count : _gpu.IsOpen && !sparesCpu ? pace.CpuShare(rows.Count) : 0;
-        if (cpuShare == rows.Count)
+        int cpuRows = CpuRows(pace, rows.Count, sparesCpu);
+        if (cpuRows == rows.Count)
             return RunOnCpu(pace, rows, cancellation);
 
-        JobPart forGpu = rows.Slice(cpuShare, rows.Count - cpuShare);
-        Pass[]? passes = _gpu.IsOpen ? _gpu.PlanIfReady(forGpu.Work, Runs.Of(forGpu.Work, forGpu.Count)) : null;
+        JobPart forGpu = rows.Skip(cpuRows);
+        Pass[]? passes = _gpu.PlanIfReady(forGpu);
         if (passes is null)
         {
             if (pace.RepaysStart(rows.Count, _gpu.StartSeconds))
-                _gpu.Start(forGpu.Work, Runs.Of(forGpu.Work, forGpu.Count));
-            return RunOnCpu(pace, rows.Slice(0, pace.ColdSlice(rows.Count)), cancellation, cold: true);
+                _gpu.Start(forGpu);
+            JobPart portion = rows.Take(pace.PortionWithoutGpu(rows.Count));
+            return RunOnCpu(pace, portion, cancellation, lacksGpu: true);
         }
 
         WatchedJob watched = new(forGpu);
         void RunOnGpu() => _gpu.Run(forGpu.Work, passes, watched, cancellation);
-        if (cpuShare == 0)
+        if (cpuRows == 0)
             RunOnGpu();
         else
-            Together.Run(RunOnGpu, () => RunOnCpu(pace, rows.Slice(0, cpuShare), cancellation));
-        pace.Record(rows.Count, cpuShare, time.GetElapsedTime(start).TotalSeconds);
+            Together.Run(RunOnGpu, () => RunOnCpu(pace, rows.Take(cpuRows), cancellation));
+        pace.Record(rows.Count, cpuRows, SecondsSince(start));
 
         foreach ((int first, int count) in watched.Undone())
-            RunOnCpu(pace, forGpu.Slice(first, count), cancellation);
+            RunOnCpu(pace, forGpu.Part(first, count), cancellation);
         return rows.Count;
     }
 
-    private int RunOnCpu(Pace pace, JobPart rows, CancellationToken cancellation, bool cold = false)
+    /// <summary>How many rows the CPU would get if the GPU were ready for the rest.</summary>
+    private int CpuRows(Pace pace, int rows, bool sparesCpu)
+    {
+        if (_gpu.IsSetAside)
+            return rows;
+        if (!_gpu.IsOpen || sparesCpu)
+            return 0;
+        return pace.CpuRows(rows);
+    }
+
+    private int RunOnCpu(Pace pace, JobPart rows, CancellationToken cancellation, bool lacksGpu = false)
     {
         long start = time.GetTimestamp();
         cpu.Run(rows.Work, rows, cancellation);
-        pace.Record(rows.Count, cpuShare: rows.Count, time.GetElapsedTime(start).TotalSeconds, cold);
+        pace.Record(rows.Count, cpuRows: rows.Count, SecondsSince(start), lacksGpu);
         return rows.Count;
     }
+
+    private double SecondsSince(long timestamp) => time.GetElapsedTime(timestamp).TotalSeconds;
 
     /// <summary>Works that take about as long for each row share a pace.</summary>
     private Pace PaceOf(Work work, int rows)
@@ -110,11 +128,11 @@ internal sealed class HybridBackend(
             ModulusBits = Script.RoundUp(work.Size.ModulusBits, 64),
             ExponentBits = Script.RoundUp(work.Size.ExponentBits, 16),
         };
-        (SizeClass, bool ManyKeys) kind = (size, ManyKeys: work.Keys.Count > Math.Max(1, rows / ShortRun));
-        if (_paces.TryGetValue(kind, out Pace? pace))
+        bool manyKeys = work.Keys.Count > Math.Max(1, rows / ShortRun);
+        if (_paces.TryGetValue((size, manyKeys), out Pace? pace))
             return pace;
         if (_paces.Count >= MaxPaces)
             _paces.Clear();
-        return _paces.GetOrAdd(kind, new Pace(cpu.Threads));
+        return _paces.GetOrAdd((size, manyKeys), new Pace(cpu.Threads));
     }
 }

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using GpuRsa.Backends;
 
 namespace GpuRsa.Gpu.Hybrid;
@@ -17,11 +18,17 @@ internal sealed class JobPart : IRowJob
 
     public int Count { get; }
 
-    public static JobPart Of(Work work, IRowJob job, int first, int count) =>
-        new(count == job.Count ? work : work.Slice(first, count), job, first, count);
+    public static JobPart Whole(Work work, IRowJob job) => new(work, job, start: 0, job.Count);
 
-    public JobPart Slice(int first, int count) =>
-        count == Count ? this : new(Work.Slice(first, count), _job, _start + first, count);
+    public JobPart Part(int first, int count)
+    {
+        Debug.Assert(first >= 0 && first + count <= Count);
+        return count == Count ? this : new(Work.Slice(first, count), _job, _start + first, count);
+    }
+
+    public JobPart Skip(int rows) => Part(rows, Count - rows);
+
+    public JobPart Take(int rows) => Part(0, rows);
 
     public void Fill(int first, Span<byte> rows) => _job.Fill(_start + first, rows);
 

@@ -1,39 +1,62 @@
+using System.Diagnostics;
+
 namespace GpuRsa.Gpu.Hybrid;
 
-/// <summary>Decides, from what it has measured, how one kind of work is shared between the CPU and the GPU.</summary>
+/// <summary>Decides, from what it has measured, how one kind of work is divided between the CPU and the GPU.</summary>
+/// <remarks>
+/// A batch can go three ways: to the CPU, to the GPU, or split between them. Which is quickest depends on the machine,
+/// on its load and on the size of the batch, so we assume nothing. Every call is timed, each way keeps its
+/// <see cref="Timings"/>, and a batch goes the way that those predict to be quickest. That leaves three questions.
+///
+/// Where to split? Say that the whole batch takes the CPU c seconds, and the GPU g. If the CPU gets a fraction f, they
+/// finish together when f·c = (1 - f)·g, so f = g / (c + g).
+///
+/// How do we learn that a prediction is wrong? A way that is never taken is never timed, so a slow first call could
+/// rule it out for ever. A way with few samples is therefore tried even if it seems slower, where that costs little.
+/// And since loads change, a close second gets a retry now and then. If it is s times as slow as the best, a retry of k
+/// calls wastes the time of k·(s - 1) calls. To waste only a fraction b of all time, one comes every k·(s - 1)/b calls.
+///
+/// When is the GPU worth starting? That takes about a second, and we cannot know how much work will follow. So we start
+/// it once the CPU's time would reach that of a start. A short program then never pays for a start, and a long one
+/// loses no more than the time of one by having waited.
+/// </remarks>
+/// <param name="threads">The CPU's.</param>
 internal sealed class Pace(int threads)
 {
     /// <summary>No GPU call is shorter, so a batch that the CPU does faster is no reason to start a GPU.</summary>
     private const double GpuFloorSeconds = 0.0002;
 
-    /// <summary>Sharing costs threads and cache, so it must promise at least this.</summary>
+    /// <summary>A split costs threads and cache, so it must promise to cut the time to this fraction.</summary>
     private const double SplitGain = 0.85;
 
     /// <summary>
-    /// A way that seems slower by less than this is tried until it has a few samples, and then now and again, if the
-    /// batch is brief.
+    /// A way is close if it takes less than this many times as long as the best, and as a brief call. The second limit
+    /// keeps experiments away from large batches.
     /// </summary>
-    private const double Doubt = 2.5, BriefSeconds = 0.2;
+    private const double CloseFactor = 2.5, BriefSeconds = 0.2;
 
-    /// <summary>A wait that is not worth worrying about.</summary>
-    private const double SliceSeconds = 0.05;
+    /// <summary>A delay that is not worth worrying about.</summary>
+    private const double SlightSeconds = 0.05;
 
     /// <summary>
-    /// A retry is a run of calls, since the first finds threads asleep and caches cold, and two must be quick to count.
+    /// The k above. The first call finds threads asleep and caches cold, and two must be quick to move an estimate.
     /// </summary>
     private const int CallsInRetry = 3;
 
-    /// <summary>
-    /// The part of all time that retries may waste, and the least that a call in one is taken to waste.
-    /// </summary>
-    private const double RetryBudget = 0.04, SwitchCost = 0.15;
+    /// <summary>The b above.</summary>
+    private const double RetryBudget = 0.04;
+
+    /// <summary>The least that s - 1 is taken to be, since changing ways has a cost of its own.</summary>
+    private const double SwitchCost = 0.15;
 
     /// <summary>A guess at the batch that keeps a GPU busy.</summary>
     private const int BulkRows = 4096;
 
     private readonly Lock _lock = new();
-    private readonly Timings _cpu = new(4 * threads), _gpu = new(BulkRows), _split = new(1);
-    private double _coldSeconds;
+    private readonly Timings _cpu = new(fullRows: 4 * threads);
+    private readonly Timings _gpu = new(fullRows: BulkRows);
+    private readonly Timings _split = new(fullRows: 1);
+    private double _secondsWithoutGpu;
     private int _callsSinceRetry, _retryCallsLeft;
 
     /// <summary>What a row of a large batch takes the whole CPU; zero until that has been measured.</summary>
@@ -56,90 +79,134 @@ internal sealed class Pace(int threads)
         }
     }
 
-    /// <summary>How many of the rows the CPU is to take, once the GPU is ready.</summary>
-    public int CpuShare(int rows)
+    /// <summary>Enough rows to keep every thread busy, and so to measure the CPU by.</summary>
+    private int SmallestPortion => 16 * threads;
+
+    /// <summary>How many of a batch's rows the CPU is to take, once the GPU is ready.</summary>
+    public int CpuRows(int rows)
     {
         lock (_lock)
         {
-            double cpu = _cpu.Seconds(rows), gpu = _gpu.Seconds(rows);
-            if (cpu == 0 || gpu == 0)
-                return gpu == 0 ? 0 : Math.Min(rows, FirstSlice);
+            Way onCpu = new(CpuRows: rows, _cpu.Seconds(rows));
+            Way onGpu = new(CpuRows: 0, _gpu.Seconds(rows));
 
-            Way onCpu = new(rows, cpu), onGpu = new(0, gpu), shared = Shared(rows, (int)(rows * gpu / (cpu + gpu)));
-            (Way best, Way second) = gpu < cpu ? (onGpu, onCpu) : (onCpu, onGpu);
-            if (shared.Seconds < SplitGain * best.Seconds)
-                (best, second) = (shared, best);
-            else if (shared.Seconds < second.Seconds && _split.Samples(rows) > 0)
-                second = shared;
+            // Whichever has never been measured goes first. A portion is enough for the CPU, which may be far slower.
+            if (onGpu.Seconds == 0)
+                return onGpu.CpuRows;
+            if (onCpu.Seconds == 0)
+                return Math.Min(rows, SmallestPortion);
 
-            // A lone sample of the GPU also built tables and pinned memory.
-            if (best != onGpu && (IsUnproven(_gpu, gpu) || _gpu.Samples(rows) == 1))
-                return 0;
-            if (best != onCpu && IsUnproven(_cpu, cpu))
-                return rows;
-            return (IsClose(second.Seconds) && IsRetryDue(second.Seconds / best.Seconds) ? second : best).CpuShare;
+            (Way best, Way second) = Rank(onCpu, onGpu, rows);
+            double closeSeconds = CloseFactor * Math.Min(best.Seconds, BriefSeconds);
 
-            bool IsClose(double seconds) => seconds < Doubt * Math.Min(best.Seconds, BriefSeconds);
+            // An estimate may be scaled from another size, or come from cold calls. So a way that is close gets all
+            // its samples. Any other gets two if the batch is slight, and else none.
+            int samplesIfFar = onCpu.Seconds < SlightSeconds ? 2 : 0;
+            int SamplesWanted(Way way) => way.Seconds < closeSeconds ? Timings.KeptSamples : samplesIfFar;
 
-            // Its time may be scaled from another size, or come from cold calls.
-            bool IsUnproven(Timings way, double seconds) =>
-                way.Samples(rows) < (IsClose(seconds) ? Timings.Memory : cpu < SliceSeconds ? 2 : 0);
+            // A lone sample of the GPU is never enough, since that call also had to allocate its memory.
+            int gpuSamples = _gpu.Samples(rows);
+            if (best != onGpu && (gpuSamples < SamplesWanted(onGpu) || gpuSamples == 1))
+                return onGpu.CpuRows;
+            if (best != onCpu && _cpu.Samples(rows) < SamplesWanted(onCpu))
+                return onCpu.CpuRows;
+
+            if (second.Seconds < closeSeconds && TakesRetry(slowdown: second.Seconds / best.Seconds))
+                return second.CpuRows;
+            return best.CpuRows;
         }
     }
 
     /// <summary>How many rows the CPU is to do before it looks again whether the GPU is ready.</summary>
-    public int ColdSlice(int rows)
+    public int PortionWithoutGpu(int rows)
     {
         lock (_lock)
-            return _cpu.Seconds(rows) is > 0 and var seconds
-                ? (int)Math.Min(rows, Math.Max(FirstSlice, rows * SliceSeconds / seconds))
-                : Math.Min(rows, FirstSlice);
+        {
+            double seconds = _cpu.Seconds(rows);
+            double rowsInSlightTime = seconds > 0 ? rows * SlightSeconds / seconds : 0;
+            return (int)Math.Min(rows, Math.Max(SmallestPortion, rowsInSlightTime));
+        }
     }
 
     /// <summary>
-    /// Whether the CPU's time so far, with what these rows would add, has come to the price of starting the GPU.
+    /// Whether the CPU's time without the GPU, with what these rows would add, has come to the time of a start. If so,
+    /// the count begins again.
     /// </summary>
     public bool RepaysStart(int rows, double startSeconds)
     {
         lock (_lock)
         {
             double seconds = _cpu.Seconds(rows);
-            bool repays = seconds > GpuFloorSeconds && _coldSeconds + seconds > startSeconds;
+            bool repays = seconds > GpuFloorSeconds && _secondsWithoutGpu + seconds > startSeconds;
             if (repays)
-                _coldSeconds = 0;
+                _secondsWithoutGpu = 0;
             return repays;
         }
     }
 
-    public void Record(int rows, int cpuShare, double seconds, bool cold = false)
+    /// <summary>Notes how long a batch took.</summary>
+    /// <param name="rows">All its rows.</param>
+    /// <param name="cpuRows">Those that the CPU did.</param>
+    /// <param name="seconds">Until the last was done.</param>
+    /// <param name="lackedGpu">Whether the CPU had it only because the GPU was not ready.</param>
+    public void Record(int rows, int cpuRows, double seconds, bool lackedGpu = false)
     {
+        Debug.Assert(cpuRows >= 0 && cpuRows <= rows);
         lock (_lock)
         {
-            (cpuShare == rows ? _cpu : cpuShare == 0 ? _gpu : _split).Record(rows, seconds);
-            if (cold && seconds > GpuFloorSeconds)
-                _coldSeconds += seconds;
+            if (cpuRows == rows)
+                _cpu.Record(rows, seconds);
+            else if (cpuRows == 0)
+                _gpu.Record(rows, seconds);
+            else
+                _split.Record(rows, seconds);
+
+            if (lackedGpu && seconds > GpuFloorSeconds)
+                _secondsWithoutGpu += seconds;
         }
     }
 
-    /// <summary>Enough to measure every thread by.</summary>
-    private int FirstSlice => 16 * threads;
-
-    private Way Shared(int rows, int share) => new(share, share < FirstSlice ? double.PositiveInfinity
-        : _split.Samples(rows) < Timings.Memory
-            ? Math.Max(_cpu.Seconds(share), _gpu.Seconds(rows - share))
-            : _split.Seconds(rows));
-
-    // The closer the second way seems, the sooner its turn comes.
-    private bool IsRetryDue(double slowdown)
+    private (Way Best, Way Second) Rank(Way onCpu, Way onGpu, int rows)
     {
-        if (_retryCallsLeft == 0
-            && ++_callsSinceRetry * RetryBudget >= CallsInRetry * Math.Max(slowdown - 1, SwitchCost))
-            (_retryCallsLeft, _callsSinceRetry) = (CallsInRetry, 0);
+        (Way best, Way second) = onGpu.Seconds < onCpu.Seconds ? (onGpu, onCpu) : (onCpu, onGpu);
+        int evenSplit = (int)(rows * onGpu.Seconds / (onCpu.Seconds + onGpu.Seconds));
+        Way split = Split(rows, cpuRows: evenSplit);
+        if (split.Seconds < SplitGain * best.Seconds)
+            return (split, best);
+
+        // A split that has never promised enough to be taken is not worth a retry either.
+        if (split.Seconds < second.Seconds && _split.Samples(rows) > 0)
+            return (best, split);
+        return (best, second);
+    }
+
+    private Way Split(int rows, int cpuRows)
+    {
+        if (cpuRows < SmallestPortion)
+            return new(cpuRows, double.PositiveInfinity);
+
+        // The CPU's rows take cores from the threads that feed the GPU. Only a split's own samples show that.
+        if (_split.Samples(rows) == Timings.KeptSamples)
+            return new(cpuRows, _split.Seconds(rows));
+        return new(cpuRows, Math.Max(_cpu.Seconds(cpuRows), _gpu.Seconds(rows - cpuRows)));
+    }
+
+    /// <summary>Counts a call that has a close second way, and returns whether it is to take that.</summary>
+    private bool TakesRetry(double slowdown)
+    {
         if (_retryCallsLeft == 0)
-            return false;
+        {
+            _callsSinceRetry++;
+            double waste = CallsInRetry * Math.Max(slowdown - 1, SwitchCost);
+            double allowed = _callsSinceRetry * RetryBudget;
+            if (allowed < waste)
+                return false;
+            _callsSinceRetry = 0;
+            _retryCallsLeft = CallsInRetry;
+        }
         _retryCallsLeft--;
         return true;
     }
 
-    private readonly record struct Way(int CpuShare, double Seconds);
+    private readonly record struct Way(int CpuRows, double Seconds);
 }

@@ -19,7 +19,7 @@ internal sealed class StandbyGpu(Func<GpuBackend> open, Outage outage) : IDispos
     /// <summary>Null while there is no card to use.</summary>
     public int? CallsInFlight => IsSetAside ? null : _backend?.CallsInFlight;
 
-    /// <summary>Roughly what <see cref="Start"/> takes, with kernels in the driver's cache.</summary>
+    /// <summary>Roughly what a start takes, with kernels in the driver's cache.</summary>
     public double StartSeconds => IsOpen ? 0.3 : 1.0;
 
     /// <summary>The latest start. It never fails.</summary>
@@ -28,15 +28,19 @@ internal sealed class StandbyGpu(Func<GpuBackend> open, Outage outage) : IDispos
     /// <summary>
     /// Passes that would begin at once, with nothing to compile; or null. A card that is not ready joins a later call.
     /// </summary>
-    public Pass[]? PlanIfReady(Work work, Runs runs)
+    public Pass[]? PlanIfReady(JobPart rows)
     {
+        if (_backend is not { } backend)
+            return null;
         try
         {
-            Pass[] wanted = _backend!.Plan(work, runs), ready = Array.ConvertAll(wanted, pass => pass.OnReadyCards());
+            Pass[] wanted = backend.Plan(rows.Work, Runs.Of(rows.Work, rows.Count));
+            Pass[] ready = Array.ConvertAll(wanted, pass => pass.OnReadyCards());
             if (Array.Exists(ready, pass => pass.Cards.Length == 0))
                 return null;
-            if (ready.Sum(pass => pass.Cards.Length) < wanted.Sum(pass => pass.Cards.Length))
-                Start(work, runs);
+            bool lacksCard = ready.Sum(pass => pass.Cards.Length) < wanted.Sum(pass => pass.Cards.Length);
+            if (lacksCard)
+                Start(rows);
             return ready;
         }
         catch (GpuException cause)
@@ -59,9 +63,12 @@ internal sealed class StandbyGpu(Func<GpuBackend> open, Outage outage) : IDispos
         }
     }
 
-    /// <summary>Does nothing while an earlier start is under way.</summary>
-    public void Start(Work work, Runs runs)
+    /// <summary>Begins to make the cards ready for such rows, unless an earlier start is under way.</summary>
+    public void Start(JobPart rows)
     {
+        // A start may outlive the call. So it reads only lengths, and is not given the job.
+        Work work = rows.Work;
+        Runs runs = Runs.Of(work, rows.Count);
         lock (_lock)
         {
             if (Starting.IsCompleted && !IsSetAside)
@@ -86,12 +93,13 @@ internal sealed class StandbyGpu(Func<GpuBackend> open, Outage outage) : IDispos
     {
         try
         {
-            (_backend ??= open()).Prepare(work, runs);
+            _backend ??= open();
+            _backend.Prepare(work, runs);
         }
         catch (Exception cause) // Nobody waits for this thread, so whatever stops it is reported here.
         {
-            outage.Begin(
-                cause as GpuException ?? new(GpuProblem.DeviceError, $"The GPU could not be started: {cause.Message}"));
+            string message = $"The GPU could not be started: {cause.Message}";
+            outage.Begin(cause as GpuException ?? new(GpuProblem.DeviceError, message));
         }
     }
 }

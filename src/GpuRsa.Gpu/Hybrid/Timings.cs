@@ -1,43 +1,52 @@
 namespace GpuRsa.Gpu.Hybrid;
 
-/// <summary>How long one way of computing has lately taken for one kind of work, by the size of the batch.</summary>
-/// <param name="fullRows">
-/// A guess at the batch that keeps it busy. Smaller ones are taken to last as long, until they are measured.
-/// </param>
+/// <summary>Predicts how long one way of computing takes for one kind of work, from its latest calls.</summary>
+/// <remarks>
+/// A batch that keeps the hardware busy takes a time in proportion to its rows, and a smaller one takes about as long
+/// as the smallest that does. That model is only rough, so it is used only to scale between neighbouring sizes. Sizes
+/// fall into bands, two to each doubling. Each band keeps its own samples, as seconds for a row by the model.
+/// </remarks>
+/// <param name="fullRows">A guess at the smallest batch that keeps the hardware busy.</param>
 internal sealed class Timings(int fullRows)
 {
-    /// <summary>The samples that are kept for each size.</summary>
-    public const int Memory = 5;
+    /// <summary>In each band.</summary>
+    public const int KeptSamples = 5;
 
-    private const int BandsInOctave = 2;
+    private const int BandsInDoubling = 2;
 
-    private readonly Band?[] _bands = new Band[32 * BandsInOctave];
+    private readonly Band?[] _bands = new Band[32 * BandsInDoubling];
 
-    /// <summary>At most <see cref="Memory"/>.</summary>
+    /// <summary>Of batches of about this size. At most <see cref="KeptSamples"/>.</summary>
     public int Samples(int rows) => _bands[BandOf(rows)]?.Count ?? 0;
 
-    /// <summary>Scaled from the nearest measured size; zero if there is none.</summary>
+    /// <summary>Scaled from the nearest band that has samples; zero if there is none.</summary>
     public double Seconds(int rows)
     {
-        for (int distance = 0, band = BandOf(rows); distance < _bands.Length; distance++)
+        int own = BandOf(rows);
+        for (int distance = 0; distance < _bands.Length; distance++)
         {
-            foreach (int near in (ReadOnlySpan<int>)[band + distance, band - distance])
-            {
-                if ((uint)near < _bands.Length && _bands[near] is { } measured)
-                    return measured.Typical * Math.Max(rows, fullRows);
-            }
+            Band? nearest = BandAt(own + distance) ?? BandAt(own - distance);
+            if (nearest is not null)
+                return nearest.Typical * ChargedRows(rows);
         }
         return 0;
     }
 
-    public void Record(int rows, double seconds) =>
-        (_bands[BandOf(rows)] ??= new()).Add(seconds / Math.Max(rows, fullRows));
+    public void Record(int rows, double seconds)
+    {
+        Band band = _bands[BandOf(rows)] ??= new();
+        band.Add(seconds / ChargedRows(rows));
+    }
 
-    private static int BandOf(int rows) => (int)(BandsInOctave * Math.Log2(Math.Max(rows, 1)));
+    private static int BandOf(int rows) => (int)(BandsInDoubling * Math.Log2(Math.Max(rows, 1)));
+
+    private Band? BandAt(int index) => index >= 0 && index < _bands.Length ? _bands[index] : null;
+
+    private int ChargedRows(int rows) => Math.Max(rows, fullRows);
 
     private sealed class Band
     {
-        private readonly Queue<double> _latest = new(Memory);
+        private readonly Queue<double> _latest = new(KeptSamples);
 
         public int Count => _latest.Count;
 
@@ -49,13 +58,18 @@ internal sealed class Timings(int fullRows)
 
         public void Add(double sample)
         {
-            if (Count == Memory)
+            if (Count == KeptSamples)
                 _latest.Dequeue();
             _latest.Enqueue(sample);
-            double best = double.MaxValue, second = best;
+
+            double quickest = double.MaxValue, second = double.MaxValue;
             foreach (double kept in _latest)
-                (best, second) = (Math.Min(best, kept), Math.Min(second, Math.Max(best, kept)));
-            Typical = Count > 2 ? second : best;
+            {
+                double beaten = Math.Max(quickest, kept);
+                second = Math.Min(second, beaten);
+                quickest = Math.Min(quickest, kept);
+            }
+            Typical = Count > 2 ? second : quickest;
         }
     }
 }

@@ -16,6 +16,7 @@ internal sealed class WatchedJob(IRowJob job) : IRowJob
 
     public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed)
     {
+        // A job takes each row only once, so all of these are withheld. Faults are too rare to be worth sorting out.
         if (passed.Contains(false))
         {
             EngineMetrics.RecordFaults(passed.Count(false), recomputed: true);
@@ -26,15 +27,17 @@ internal sealed class WatchedJob(IRowJob job) : IRowJob
             _done.Add((first, first + passed.Length));
     }
 
-    /// <summary>The gaps.</summary>
+    /// <summary>The gaps between the rows that were passed on. Ask once the GPU has stopped.</summary>
     public IEnumerable<(int First, int Count)> Undone()
     {
         int at = 0;
-        foreach ((int first, int end) in _done.Order().Append((Count, Count)))
+        foreach ((int first, int end) in _done.Order())
         {
             if (first > at)
                 yield return (at, first - at);
             at = end;
         }
+        if (Count > at)
+            yield return (at, Count - at);
     }
 }

@@ -16,7 +16,7 @@ public sealed class PaceTests
         int share = 0;
         for (int call = 0; call < 20; call++)
         {
-            share = pace.CpuShare(rows);
+            share = pace.CpuRows(rows);
             pace.Record(rows, share, Math.Max(share > 0 ? Cpu(share) : 0, share < rows ? Gpu(rows - share) : 0));
             if (share > 0 && share < rows)
                 pace.Record(share, share, Cpu(share));
@@ -28,17 +28,17 @@ public sealed class PaceTests
     [InlineData(64, 0.005, 0.1, 0.005, 0), InlineData(64, 0.02, 0.0025, 0.0013, 1)]
     [InlineData(256, 0.04, 0.0025, 0.0013, 1)]
     public void ASlowFirstCallRulesNeitherWayOut(
-        int firstRows, double firstOnCpu, double firstOnGpu, double onCpu, int cpuShare)
+        int firstRows, double firstOnCpu, double firstOnGpu, double onCpu, int cpuRows)
     {
         Pace pace = new(threads: 16);
-        pace.Record(firstRows, cpuShare: firstRows, firstOnCpu);
-        pace.Record(1, cpuShare: 0, firstOnGpu);
+        pace.Record(firstRows, cpuRows: firstRows, firstOnCpu);
+        pace.Record(1, cpuRows: 0, firstOnGpu);
         for (int call = 0; call < 20; call++)
         {
-            int share = pace.CpuShare(1);
+            int share = pace.CpuRows(1);
             pace.Record(1, share, share == 0 ? 0.0025 : onCpu);
         }
-        Assert.Equal(cpuShare, pace.CpuShare(1));
+        Assert.Equal(cpuRows, pace.CpuRows(1));
     }
 
     // The first call after a switch is slow, so one call on its own would never show that the CPU has become the
@@ -50,7 +50,7 @@ public sealed class PaceTests
         int last = 0, onCpu = 0;
         for (int call = 0; call < 400; call++)
         {
-            int share = pace.CpuShare(16);
+            int share = pace.CpuRows(16);
             pace.Record(16, share, share == 0 ? 0.0025 : call < 10 || last == 0 ? 0.003 : 0.0016);
             last = share;
             onCpu += call >= 40 && share > 0 ? 1 : 0;
@@ -64,13 +64,13 @@ public sealed class PaceTests
     {
         const int Rows = 65_536;
         Pace pace = new(threads: 16);
-        pace.Record(Rows, cpuShare: Rows, seconds: 0.06);
+        pace.Record(Rows, cpuRows: Rows, seconds: 0.06);
         for (int call = 0; call < 20; call++)
         {
-            int share = pace.CpuShare(Rows);
+            int share = pace.CpuRows(Rows);
             pace.Record(Rows, share, share == Rows ? 0.06 : share > 0 ? 0.013 : coldCalls-- > 0 ? coldSeconds : 0.005);
         }
-        Assert.Equal(0, pace.CpuShare(Rows));
+        Assert.Equal(0, pace.CpuRows(Rows));
     }
 
     [Fact]
