@@ -43,8 +43,8 @@ public sealed class HybridTests : IDisposable
     [Fact]
     public void BriefBatchesNeverTouchTheGpu()
     {
-        (_cpuCall, _finding) =
-            (TimeSpan.FromMilliseconds(1), () => throw new GpuException(GpuProblem.NoDriver, "none"));
+        _cpuCall = TimeSpan.FromMilliseconds(1);
+        _finding = () => throw new GpuException(GpuProblem.NoDriver, "none");
         for (int call = 0; call < 20; call++)
             RowsOnCpu(_rows);
         Assert.Empty(_reported);
@@ -158,7 +158,8 @@ public sealed class HybridTests : IDisposable
         RSAParameters sound = TenantKeys.Parameters(512, 3)[0];
         BigInteger composite = TestKeys.Number(sound.P) + 6;
         Assert.NotEqual(1, BigInteger.ModPow(2, composite - 1, composite));
-        using RsaPrivateKey bad = RsaPrivateKey.FromParameters(TestKeys.FromPrimes(composite, TestKeys.Number(sound.Q), 3));
+        RSAParameters unsound = TestKeys.FromPrimes(composite, TestKeys.Number(sound.Q), 3);
+        using RsaPrivateKey bad = RsaPrivateKey.FromParameters(unsound);
 
         RowJob job = RowJob.Of([(12345, 0)], length: 64);
         _hybrid.Run(new(bad.Numbers), job, default);

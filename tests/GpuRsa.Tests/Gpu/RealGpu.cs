@@ -23,9 +23,16 @@ internal static class RealGpu
     }
 
     /// <summary>The same card, given the code for an older instruction set.</summary>
-    public static Card CardAs(PtxTarget target) =>
-        new CudaCard(Card.Name, Card.Traits with { Target = (PtxTarget)Math.Min((int)target, (int)Card.Traits.Target) },
-            Discovery.Select(Discovery.List(), null)[0].Index);
+    public static Card CardAs(PtxTarget target)
+    {
+        Card card = Card;
+        PtxTarget older = target < card.Traits.Target ? target : card.Traits.Target;
+        int index = Discovery.Select(Discovery.List(), indexes: null)[0].Index;
+        return new CudaCard(card.Name, card.Traits with { Target = older }, index);
+    }
+
+    private static bool IsAbsence(GpuProblem problem) =>
+        problem is GpuProblem.NoDriver or GpuProblem.NoDevice or GpuProblem.TooOld;
 
     private static T OrSkip<T>(Func<T> open)
     {
@@ -33,7 +40,7 @@ internal static class RealGpu
         {
             return open();
         }
-        catch (GpuException absent) when (absent.Problem is GpuProblem.NoDriver or GpuProblem.NoDevice or GpuProblem.TooOld)
+        catch (GpuException absent) when (IsAbsence(absent.Problem))
         {
             Assert.Skip(absent.Message);
             throw;

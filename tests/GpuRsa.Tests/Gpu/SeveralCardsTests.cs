@@ -89,7 +89,8 @@ public sealed class SeveralCardsTests : IDisposable
     [Fact]
     public void ACardThatIsSetAsideTakesOverNothingThatTheCpuCould()
     {
-        using GpuBackend backend = new(_cards[..2], threads: 1, only: [new ChainShape(4, 1)], _clock) { HasFallback = true };
+        ChainShape shape = new(4, 1);
+        using GpuBackend backend = new(_cards[..2], threads: 1, only: [shape], _clock) { HasFallback = true };
         _cards[0].BeforeCommand = _ => throw new GpuException(GpuProblem.DeviceError, "wrong");
         backend.Open();
         _cards[0].BeforeCommand = _ => Assert.Fail("A broken card was used again.");

@@ -13,8 +13,12 @@ public sealed class WideArithmeticTests
         Random random = new(words);
         int bits = 32 * words;
         BigInteger ones = HardNumbers.Ones(bits), low = HardNumbers.Ones(bits / 2);
-        BigInteger[] numbers = [0, 1, ones, ones - 1, low, ones - low, low + 2, .. Enumerable.Range(0, 24).Select(i => i % 4 == 0 ? random.Bits(bits) : random.Runs(bits))];
-        Word[] Row(BigInteger number) => [.. Enumerable.Range(0, words).Select(i => (Word)(uint)(number >> 32 * i & uint.MaxValue))];
+        BigInteger[] numbers =
+        [
+            0, 1, ones, ones - 1, low, ones - low, low + 2,
+            .. Enumerable.Range(0, 24).Select(i => i % 4 == 0 ? random.Bits(bits) : random.Runs(bits)),
+        ];
+        Word[] Row(BigInteger number) => [.. Enumerable.Range(0, words).Select(i => WordOf(number, i))];
         foreach (BigInteger a in numbers)
         {
             Assert.Equal(a * a, Number(new Machine().Square(Row(a))));
@@ -22,5 +26,8 @@ public sealed class WideArithmeticTests
         }
     }
 
-    private static BigInteger Number(IEnumerable<Word> words) => words.Reverse().Aggregate(BigInteger.Zero, (high, word) => high << 32 | word.Value);
+    private static Word WordOf(BigInteger number, int index) => (uint)((number >> (32 * index)) & uint.MaxValue);
+
+    private static BigInteger Number(IEnumerable<Word> words) =>
+        words.Reverse().Aggregate(BigInteger.Zero, (high, word) => (high << 32) | word.Value);
 }
