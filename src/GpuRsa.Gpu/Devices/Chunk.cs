@@ -8,8 +8,8 @@ using GpuRsa.Gpu.Plans;
 
 namespace GpuRsa.Gpu.Devices;
 
-/// <summary>Writes the numbers of the key that a <see cref="RowRun"/> names, as the card reads them.</summary>
-internal delegate void KeyWriter(int keyIndex, Span<uint> record);
+/// <summary>Fills a record with the key that a <see cref="RowRun"/> names, as the card reads them.</summary>
+internal delegate void KeyFiller(int keyIndex, Span<uint> record);
 
 /// <summary>Takes a job's rows through one stream, a cardful at a time, for the length of a call.</summary>
 /// <remarks>
@@ -20,7 +20,7 @@ internal delegate void KeyWriter(int keyIndex, Span<uint> record);
 /// Both memories hold secrets meanwhile. So each has a count of what is dirty, which is raised before anything is
 /// written there. Wherever an exception comes, <see cref="Close"/> then knows how much to wipe.
 /// </remarks>
-internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter writeKey, RowQueue rows, int threads)
+internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyFiller fillKey, RowQueue rows, int threads)
 {
     /// <summary>Less is not worth another thread.</summary>
     private const int PartBytes = 128 << 10;
@@ -156,7 +156,7 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyWriter
         for (int item = Script.RoundUp(start, keys.Share); item < end; item += keys.Share)
         {
             int recordAt = keys.Offset + (item / keys.Share) * keys.Pitch;
-            writeKey(_map.KeyOf(item), words.Slice(recordAt, keys.Pitch));
+            fillKey(_map.KeyOf(item), words.Slice(recordAt, keys.Pitch));
         }
     }
 

@@ -52,9 +52,9 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
 
     /// <summary>Computes rows until the queue has no more.</summary>
     /// <returns>The indexes of the keys under which a result failed its check.</returns>
-    public int[] Run(Plan plan, IRowJob job, KeyWriter writeKey, RowQueue rows, CancellationToken cancellation)
+    public int[] Run(Plan plan, IRowJob job, KeyFiller fillKey, RowQueue rows, CancellationToken cancellation)
     {
-        Chunk On(CardStream stream) => new(stream, plan, job, writeKey, rows, threads);
+        Chunk On(CardStream stream) => new(stream, plan, job, fillKey, rows, threads);
         List<Chunk> ring = [On(_streams.Rent(cancellation))];
         try
         {
