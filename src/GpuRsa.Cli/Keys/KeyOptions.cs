@@ -14,7 +14,11 @@ internal static class KeyOptions
         Required = true,
     };
 
-    public static Option<string[]> Recipient { get; } = new("--recipient", "-r") { HelpName = "TEXT", Description = "A public key itself, such as 'ssh-rsa AAAA...'." };
+    public static Option<string[]> Recipient { get; } = new("--recipient", "-r")
+    {
+        HelpName = "TEXT",
+        Description = "A public key itself, such as 'ssh-rsa AAAA...'.",
+    };
 
     public static Option<string[]> RecipientsFile { get; } = new("--recipients-file", "-R")
     {
@@ -47,12 +51,17 @@ internal static class KeyOptions
     /// <summary>The keys that may have signed, each once.</summary>
     public static List<ListedKey> Signers(ParseResult parsed) => PublicKeys(parsed, isTemporaryOver: true);
 
-    public static void ThrowIfWeak(ParseResult parsed, IEnumerable<RsaPublicKey> keys) => ThrowIfWeak(parsed, keys.Min(key => key.KeySize));
+    public static void ThrowIfWeak(ParseResult parsed, IEnumerable<RsaPublicKey> keys) =>
+        ThrowIfWeak(parsed, keys.Min(key => key.KeySize));
 
     public static void ThrowIfWeak(ParseResult parsed, int bits)
     {
-        if ((bits + 7) / 8 < 256 && !parsed.GetValue(SharedOptions.AllowWeakKey))
-            throw new CliException($"a {bits}-bit key is weak", "use one of 2048 bits or more, or pass --allow-weak-key");
+        bool isWeak = (bits + 7) / 8 < 256; // As RsaPublicKey.IsWeak, for a key that may not exist yet.
+        if (isWeak && !parsed.GetValue(SharedOptions.AllowWeakKey))
+        {
+            throw new CliException(
+                $"a {bits}-bit key is weak", "use one of 2048 bits or more, or pass --allow-weak-key");
+        }
     }
 
     private static List<ListedKey> PublicKeys(ParseResult parsed, bool isTemporaryOver)

@@ -28,7 +28,8 @@ internal static class KeyRefusal
         RsaKeyProblem.Ambiguous => "keep only what you mean in the file, with each key on lines of its own",
         RsaKeyProblem.Unsupported when Names(refusal, "an age key") || Names(refusal, "an Ed25519 key") =>
             "gpursa takes only RSA keys, and the age program takes Ed25519 and age1 keys as well",
-        RsaKeyProblem.Unsupported => "convert it with the program that made it, or make an RSA key with 'gpursa keygen'",
+        RsaKeyProblem.Unsupported =>
+            "convert it with the program that made it, or make an RSA key with 'gpursa keygen'",
         RsaKeyProblem.Invalid => "restore the key from a good copy",
         _ when Names(refusal, "truncated") || Names(refusal, "damaged") => "check that it was copied whole",
         _ => "check that this is the right file",

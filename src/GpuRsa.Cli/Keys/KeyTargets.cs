@@ -21,6 +21,7 @@ internal static class KeyTargets
         }
     }
 
+    /// <summary>The full path with every link in it followed, even one whose target does not exist.</summary>
     private static string Place(string path)
     {
         string full = Path.GetFullPath(SystemPath.Resolve(path));

@@ -54,7 +54,8 @@ internal static class PassphraseFile
                 ? "it is a folder"
                 : CliException.From(error, "").Message.TrimStart(':', ' ');
             throw new CliException(
-                $"cannot read {Name}: {cause}", "give the path of a file that holds the passphrase, or - to pipe it in");
+                $"cannot read {Name}: {cause}",
+                "give the path of a file that holds the passphrase, or - to pipe it in");
         }
     }
 }

@@ -4,13 +4,13 @@ using System.CommandLine.Completions;
 namespace GpuRsa.Cli.Options;
 
 /// <summary>
-/// Scripts for shells, each of which looks the next word up in one table made from the commands themselves. A row's key
-/// is a command, such as "gpursa key", for its subcommands or its argument's choices; that and " -", for its options;
-/// or that and an option, for the option's values. Where a row has no words, the shell offers files.
+/// Scripts for shells, each of which looks the next word up in one table made from the commands themselves. The table
+/// maps a context to the words that may follow. "gpursa key" gives that command's subcommands or its argument's
+/// choices, "gpursa key -" its options, and "gpursa key --to" that option's values. With no words, files are offered.
 /// </summary>
 internal sealed class CompletionScript
 {
-    private readonly List<(string Key, string Words)> _rows = [];
+    private readonly List<(string Context, string Words)> _table = [];
 
     public CompletionScript(RootCommand root) => Add("gpursa", root, inherited: []);
 
@@ -43,7 +43,7 @@ internal sealed class CompletionScript
         Register-ArgumentCompleter -Native -CommandName gpursa -ScriptBlock {
           param($current, $line, $cursor)
           $rows = [System.Collections.Generic.Dictionary[string, string]]::new()
-        {{string.Join('\n', _rows.Select(row => $"  $rows['{row.Key}'] = '{row.Words}'"))}}
+        {{string.Join('\n', _table.Select(entry => $"  $rows['{entry.Context}'] = '{entry.Words}'"))}}
           $command = 'gpursa'
           $last = ''
           $before = $line.CommandElements | Select-Object -Skip 1 | Where-Object { $_.Extent.EndOffset -lt $cursor }
@@ -63,7 +63,7 @@ internal sealed class CompletionScript
     private string PosixLookup => $$"""
         _gpursa_row() {
           case $1 in
-        {{string.Join('\n', _rows.Select(row => $"    '{row.Key}') printf '%s\\n' '{row.Words}' ;;"))}}
+        {{string.Join('\n', _table.Select(entry => $"    '{entry.Context}') printf '%s\\n' '{entry.Words}' ;;"))}}
             *) return 1 ;;
           esac
         }
@@ -85,20 +85,21 @@ internal sealed class CompletionScript
     private static IEnumerable<string> Choices(Symbol symbol) =>
         symbol.GetCompletions(CompletionContext.Empty).Select(item => item.Label);
 
-    private void Add(string key, Command command, Option[] inherited)
+    private void Add(string context, Command command, Option[] inherited)
     {
         Option[] options = [.. command.Options.Concat(inherited).Where(option => !option.Hidden)];
         Command[] subcommands = [.. command.Subcommands.Where(subcommand => !subcommand.Hidden)];
-        AddRow(key, [.. subcommands.Select(subcommand => subcommand.Name), .. command.Arguments.SelectMany(Choices)]);
-        AddRow($"{key} -", options.SelectMany(Names));
+        IEnumerable<string> subcommandNames = subcommands.Select(subcommand => subcommand.Name);
+        AddEntry(context, subcommandNames.Concat(command.Arguments.SelectMany(Choices)));
+        AddEntry($"{context} -", options.SelectMany(Names));
         foreach (Option option in options.Where(option => option.Arity.MinimumNumberOfValues > 0))
         {
             foreach (string name in Names(option))
-                AddRow($"{key} {name}", Choices(option));
+                AddEntry($"{context} {name}", Choices(option));
         }
         foreach (Command subcommand in subcommands)
-            Add($"{key} {subcommand.Name}", subcommand, Array.FindAll(options, option => option.Recursive));
+            Add($"{context} {subcommand.Name}", subcommand, Array.FindAll(options, option => option.Recursive));
     }
 
-    private void AddRow(string key, IEnumerable<string> words) => _rows.Add((key, string.Join(' ', words)));
+    private void AddEntry(string context, IEnumerable<string> words) => _table.Add((context, string.Join(' ', words)));
 }

@@ -5,11 +5,16 @@ namespace GpuRsa.Cli.Options;
 
 /// <summary>About how much RSA a command will do, so that a small job need not start a GPU.</summary>
 /// <param name="KeySize">The key's length in bits.</param>
-/// <param name="Operations">How many operations; <see cref="long.MaxValue"/> for a long input of unknown length.</param>
+/// <param name="Operations">
+/// How many operations; <see cref="long.MaxValue"/> for a long input of unknown length.
+/// </param>
 /// <param name="IsPrivate">Whether they are private operations, which cost far more than public ones.</param>
 internal readonly record struct Workload(int KeySize, long Operations, bool IsPrivate)
 {
-    /// <summary>Whether one slow core is done in a tenth of a second. The hybrid would come to the same choice, after loading more code.</summary>
+    /// <summary>
+    /// Whether one slow core is done in a tenth of a second. The hybrid would come to the same choice, after loading
+    /// more code.
+    /// </summary>
     public bool IsSlight => Operations * Math.Pow(KeySize / 2048.0, 3) < (IsPrivate ? 100 : 2000);
 }
 
@@ -27,7 +32,9 @@ internal static class EngineChoice
     public static RsaEngine Create(ParseResult parsed, Workload workload)
     {
         string name = parsed.GetValue(Backend) ?? Auto;
-        return Create(name == Auto && workload.IsSlight ? Multicore : name, new() { AllowWeakKeys = parsed.GetValue(SharedOptions.AllowWeakKey) });
+        if (name == Auto && workload.IsSlight)
+            name = Multicore;
+        return Create(name, new() { AllowWeakKeys = parsed.GetValue(SharedOptions.AllowWeakKey) });
     }
 
     public static RsaEngine Create(string name, RsaEngineOptions options) => name switch
@@ -47,7 +54,8 @@ internal static class EngineChoice
     }
 
     // A method of its own, so that the other back ends never load the GPU library.
-    private static RsaEngine CreateWithGpu(string name, RsaEngineOptions options) => name == Gpu ? GpuEngine.Create(options) : GpuEngine.CreateHybrid(options, Remark);
+    private static RsaEngine CreateWithGpu(string name, RsaEngineOptions options) =>
+        name == Gpu ? GpuEngine.Create(options) : GpuEngine.CreateHybrid(options, Remark);
 
     private static RsaEngine? TryCreateGpu(RsaEngineOptions options)
     {

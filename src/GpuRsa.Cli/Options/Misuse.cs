@@ -92,17 +92,24 @@ internal static class Misuse
     {
         for (int i = 1; i < parsed.Tokens.Count; i++)
         {
-            if (parsed.Tokens[i - 1] is { Type: TokenType.Option } option && parsed.Tokens[i] is { Type: TokenType.Argument, Value: ['-', _, ..] value } &&
-                parsed.CommandResult.Command.Options.Any(other => other.Name == value || other.Aliases.Contains(value)))
-            {
-                return $"{option.Value} needs a value, and {value} is another option";
-            }
+            (Token option, Token next) = (parsed.Tokens[i - 1], parsed.Tokens[i]);
+            bool hasDashedValue = option.Type == TokenType.Option
+                && next is { Type: TokenType.Argument, Value: ['-', _, ..] };
+            if (hasDashedValue && IsOption(next.Value, parsed.CommandResult.Command))
+                return $"{option.Value} needs a value, and {next.Value} is another option";
         }
         return null;
     }
 
-    private static string Reword(string message) => CliException.Clause(
-        message.Contains("System.Int32", StringComparison.Ordinal) && message.LastIndexOf(" as expected type", StringComparison.Ordinal) is >= 0 and int type
-            ? $"{message[..type]} as a whole number"
-            : message.ReplaceLineEndings("").Replace('\t', ' '));
+    private static bool IsOption(string word, Command command) =>
+        command.Options.Any(option => option.Name == word || option.Aliases.Contains(word));
+
+    /// <summary>The parser's own message, on one line and with no name of a .NET type.</summary>
+    private static string Reword(string message)
+    {
+        int typeAt = message.LastIndexOf(" as expected type", StringComparison.Ordinal);
+        if (typeAt >= 0 && message.Contains("System.Int32", StringComparison.Ordinal))
+            return CliException.Clause($"{message[..typeAt]} as a whole number");
+        return CliException.Clause(message.ReplaceLineEndings("").Replace('\t', ' '));
+    }
 }

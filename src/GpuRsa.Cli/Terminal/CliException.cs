@@ -2,16 +2,26 @@ using System.Security.Cryptography;
 
 namespace GpuRsa.Cli.Terminal;
 
-/// <summary>A failure as the user reads it: its cause and the next step. Both are lower-case clauses, and hold no secret.</summary>
-internal sealed class CliException(string cause, string hint, int exitCode = Terminal.ExitCode.Failed) : Exception(cause)
+/// <summary>
+/// A failure as the user reads it: its cause and the next step. Both are lower-case clauses, and hold no secret.
+/// </summary>
+internal sealed class CliException(string cause, string hint, int exitCode = Terminal.ExitCode.Failed)
+    : Exception(cause)
 {
+    // An IOException's code is errno on Unix, and an HRESULT on Windows.
+    private const int Exists = 17, FileTooLarge = 27, DiskFull = 28, BrokenPipe = 32;
+    private const int WindowsFileExists = unchecked((int)0x80070050), WindowsNameExists = unchecked((int)0x800700B7);
+    private const int WindowsDiskFull = unchecked((int)0x80070070);
+
     public string Hint => hint;
 
     public int ExitCode => exitCode;
 
     public static CliException Usage(string cause, string hint) => new(cause, hint, Terminal.ExitCode.WrongUsage);
 
-    /// <summary>Words any exception. <paramref name="action"/> says what failed, such as "cannot read 'a.txt'".</summary>
+    /// <summary>
+    /// Words any exception. <paramref name="action"/> says what failed, such as "cannot read 'a.txt'".
+    /// </summary>
     public static CliException From(Exception error, string? action = null)
     {
         if (error is CliException worded)
@@ -25,23 +35,28 @@ internal sealed class CliException(string cause, string hint, int exitCode = Ter
     {
         int parameter = sentence.IndexOf(" (Parameter '", StringComparison.Ordinal);
         string clause = (parameter < 0 ? sentence : sentence[..parameter]).TrimEnd('.');
-        return clause is [_, ' ' or (>= 'a' and <= 'z'), ..] ? char.ToLowerInvariant(clause[0]) + clause[1..] : clause;
+        bool startsWithPlainWord = clause is [_, ' ' or (>= 'a' and <= 'z'), ..]; // And not one such as RSA.
+        return startsWithPlainWord ? char.ToLowerInvariant(clause[0]) + clause[1..] : clause;
     }
 
-    public static bool IsAlreadyExists(Exception error) => error is IOException { HResult: 17 or unchecked((int)0x80070050) or unchecked((int)0x800700B7) };
+    public static bool IsAlreadyExists(Exception error) =>
+        error is IOException { HResult: Exists or WindowsFileExists or WindowsNameExists };
 
-    // An IOException's code is errno on Unix and an HRESULT on Windows.
     private static (string Cause, string Hint) Explain(Exception error, bool pathIsKnown) => error switch
     {
         FileNotFoundException when pathIsKnown => ("there is no such file", "check the path"),
         DirectoryNotFoundException when pathIsKnown => ("there is no such folder", "check the path"),
         FileNotFoundException or DirectoryNotFoundException => (Clause(error.Message), "check the path"),
-        UnauthorizedAccessException => (pathIsKnown ? "permission denied" : Clause(error.Message), "check its permissions and its folder's"),
+        UnauthorizedAccessException =>
+            (pathIsKnown ? "permission denied" : Clause(error.Message), "check its permissions and its folder's"),
         PathTooLongException => ("the name is too long", "use a shorter one"),
-        _ when IsAlreadyExists(error) => (pathIsKnown ? "it already exists" : Clause(error.Message), "choose another name, or replace it with --force"),
-        IOException { HResult: 28 or unchecked((int)0x80070070) } => ("the disk is full", "free some space or write elsewhere"),
-        IOException { HResult: 27 } => (Clause(error.Message), "write it elsewhere, or raise the limit"),
-        IOException { HResult: 32 } => ("the output pipe was closed", "check the command that reads it"),
+        _ when IsAlreadyExists(error) => (
+            pathIsKnown ? "it already exists" : Clause(error.Message),
+            "choose another name, or replace it with --force"),
+        IOException { HResult: DiskFull or WindowsDiskFull } =>
+            ("the disk is full", "free some space or write elsewhere"),
+        IOException { HResult: FileTooLarge } => (Clause(error.Message), "write it elsewhere, or raise the limit"),
+        IOException { HResult: BrokenPipe } => ("the output pipe was closed", "check the command that reads it"),
         IOException => (Clause(error.Message), "check the path"),
         EncryptedFileException refusal => (Clause(error.Message), NextStep(refusal.Problem)),
         PlatformNotSupportedException => (Clause(error.Message), "use another system"),

@@ -33,9 +33,12 @@ internal static class Messages
         var shown = new StringBuilder(text.Length);
         foreach (Rune rune in text.EnumerateRunes())
         {
-            bool steers = Rune.GetUnicodeCategory(rune)
-                is UnicodeCategory.Control or UnicodeCategory.Format or UnicodeCategory.LineSeparator or UnicodeCategory.ParagraphSeparator;
-            shown.Append(!steers ? rune.ToString() : rune.IsAscii ? $"\\x{rune.Value:x2}" : $"\\u{rune.Value:x4}");
+            bool steers = Rune.GetUnicodeCategory(rune) is UnicodeCategory.Control or UnicodeCategory.Format
+                or UnicodeCategory.LineSeparator or UnicodeCategory.ParagraphSeparator;
+            if (steers)
+                shown.Append(rune.IsAscii ? $"\\x{rune.Value:x2}" : $"\\u{rune.Value:x4}");
+            else
+                shown.Append(rune.ToString());
         }
         return shown.ToString();
     }

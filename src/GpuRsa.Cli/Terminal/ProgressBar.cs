@@ -2,9 +2,14 @@ using System.Diagnostics;
 
 namespace GpuRsa.Cli.Terminal;
 
-/// <summary>A line on standard error with the share done, the rate and the time left. Short work shows none, and it leaves no trace.</summary>
+/// <summary>
+/// A line on standard error with the share done, the rate and the time left. Short work shows none, and it leaves no
+/// trace.
+/// </summary>
 internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
 {
+    private const int FiguresWidth = 48, NarrowestBar = 5, WidestBar = 30;
+
     private static readonly TimeSpan Delay = TimeSpan.FromSeconds(0.5), Interval = TimeSpan.FromSeconds(0.2);
 
     private readonly Lock _gate = new();
@@ -69,11 +74,20 @@ internal sealed class ProgressBar : IProgress<FileProgress>, IDisposable
             return _latest.Done == 0 ? "working..." : $"{_amount(_latest.Done)}  {_amount(rate)}/s";
         double share = (double)_latest.Done / total;
         long left = rate > 0 ? (long)Math.Ceiling((total - _latest.Done) / rate) : -1;
-        string time = left < 0 ? "-:--" : left < 3600 ? $"{left / 60}:{left % 60:00}" : $"{left / 3600}:{left / 60 % 60:00}:{left % 60:00}";
-        string figures = $"{Math.Floor(100 * share),3}% of {_amount(total)}  {_amount(rate)}/s  {time} left";
-        int width = Math.Min(columns - 48, 30);
-        return width < 5 ? figures : $"[{new string('#', (int)(share * width)).PadRight(width, '.')}] {figures}";
+        string figures = $"{Math.Floor(100 * share),3}% of {_amount(total)}  {_amount(rate)}/s  {Clock(left)} left";
+        int width = Math.Min(columns - FiguresWidth, WidestBar);
+        if (width < NarrowestBar)
+            return figures;
+        string bar = new string('#', (int)(share * width)).PadRight(width, '.');
+        return $"[{bar}] {figures}";
     }
+
+    private static string Clock(long seconds) => seconds switch
+    {
+        < 0 => "-:--",
+        < 3600 => $"{seconds / 60}:{seconds % 60:00}",
+        _ => $"{seconds / 3600}:{seconds / 60 % 60:00}:{seconds % 60:00}",
+    };
 
     private void Run()
     {

@@ -8,6 +8,7 @@ namespace GpuRsa.Cli.Terminal;
 internal static partial class SecretPrompt
 {
     private const int Echo = 8, Now = 0, TermiosWords = 64;
+    private const char ControlD = '\x04', ControlU = '\x15';
 
     /// <summary>Which 32-bit word of a termios structure holds the local flags.</summary>
     private static int LocalFlags => OperatingSystem.IsMacOS() ? 6 : 3;
@@ -15,8 +16,11 @@ internal static partial class SecretPrompt
     public static string Ask(string prompt)
     {
         prompt = Messages.Harmless(prompt);
-        return (!Console.IsInputRedirected ? ReadKeys(prompt) : OperatingSystem.IsWindows() ? null : ReadLineFromDevice(prompt))
-            ?? throw new CliException("a passphrase is needed, and there is no terminal to ask on", "put it in a file and pass --password-file");
+        if (!Console.IsInputRedirected)
+            return ReadKeys(prompt);
+        string? typed = OperatingSystem.IsWindows() ? null : ReadLineFromDevice(prompt);
+        return typed ?? throw new CliException(
+            "a passphrase is needed, and there is no terminal to ask on", "put it in a file and pass --password-file");
     }
 
     private static string ReadKeys(string prompt)
@@ -24,18 +28,24 @@ internal static partial class SecretPrompt
         _ = Console.KeyAvailable; // turns the echo off before the prompt invites typing
         Console.Error.Write(prompt);
         var typed = new StringBuilder();
-        for (ConsoleKeyInfo key; (key = Console.ReadKey(intercept: true)).Key != ConsoleKey.Enter && key.KeyChar != '\x04';)
+        while (true)
         {
-            if (key.Key == ConsoleKey.Backspace)
-                typed.Length -= typed.Length > 1 && char.IsLowSurrogate(typed[^1]) ? 2 : Math.Min(typed.Length, 1);
-            else if (key.KeyChar == '\x15')
+            ConsoleKeyInfo press = Console.ReadKey(intercept: true);
+            if (press.Key == ConsoleKey.Enter || press.KeyChar == ControlD)
+                break;
+            if (press.Key == ConsoleKey.Backspace)
+                typed.Length -= LengthOfLastCharacter(typed);
+            else if (press.KeyChar == ControlU)
                 typed.Clear();
-            else if (key.KeyChar != '\0')
-                typed.Append(key.KeyChar);
+            else if (press.KeyChar != '\0')
+                typed.Append(press.KeyChar);
         }
         Console.Error.WriteLine();
         return typed.ToString();
     }
+
+    private static int LengthOfLastCharacter(StringBuilder typed) =>
+        typed.Length > 1 && char.IsLowSurrogate(typed[^1]) ? 2 : Math.Min(typed.Length, 1);
 
     // For when standard input carries data: the framework reads keys from nowhere else.
     private static string? ReadLineFromDevice(string prompt)

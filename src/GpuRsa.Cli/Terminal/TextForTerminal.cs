@@ -27,11 +27,10 @@ internal sealed class TextForTerminal : MemoryStream
         ReadOnlySpan<byte> text = _text.AsSpan(0, _length);
         for (int at = 0, length; at < text.Length; at += length)
         {
-            if (Rune.DecodeFromUtf8(text[at..], out Rune rune, out length) != OperationStatus.Done ||
-                (Rune.IsControl(rune) && rune.Value is not ('\n' or '\t') && !text[at..].StartsWith("\r\n"u8)))
-            {
+            bool isUtf8 = Rune.DecodeFromUtf8(text[at..], out Rune rune, out length) == OperationStatus.Done;
+            bool isLayout = rune.Value is '\n' or '\t' || text[at..].StartsWith("\r\n"u8);
+            if (!isUtf8 || (Rune.IsControl(rune) && !isLayout))
                 throw new CliException("the plaintext is binary, and would garble the terminal", Hint);
-            }
         }
         terminal.Write(text);
         if (text is [.., not (byte)'\n'])

@@ -4,11 +4,12 @@ using GpuRsa.Buffers;
 namespace GpuRsa.Keys;
 
 /// <summary>
-/// What a back end needs of a private key. Every number is big-endian and <see cref="PrimeLength"/> bytes long,
-/// and may be read only under a lease on <see cref="Lifetime"/>. Either prime may be the larger.
+/// What a back end needs of a private key. Every number is big-endian, and all but d are <see cref="PrimeLength"/>
+/// bytes long. They may be read only under a lease on <see cref="Lifetime"/>. Either prime may be the larger.
 /// </summary>
 internal sealed class PrivateNumbers
 {
+    /// <summary>The five numbers of a prime's length, and then d. It is pinned, as a move would leave a copy.</summary>
     private readonly byte[] _bytes;
 
     /// <param name="publicKey">The key's public half.</param>
@@ -17,14 +18,13 @@ internal sealed class PrivateNumbers
     public PrivateNumbers(RsaPublicKey publicKey, RSAParameters parameters, int primeBits)
     {
         (PublicKey, PrimeBits) = (publicKey, primeBits);
-        _bytes = GC.AllocateArray<byte>(5 * PrimeLength + publicKey.BlockSize, pinned: true); // A moved array would leave a copy.
-        int at = 0;
-        foreach (byte[]? number in (byte[]?[])[parameters.P, parameters.Q, parameters.DP, parameters.DQ, parameters.InverseQ, parameters.D])
-        {
-            ReadOnlySpan<byte> digits = number.AsSpan().TrimStart((byte)0);
-            at += at < 5 * PrimeLength ? PrimeLength : publicKey.BlockSize;
-            digits.CopyTo(_bytes.AsSpan(at - digits.Length));
-        }
+        _bytes = GC.AllocateArray<byte>(5 * PrimeLength + publicKey.BlockSize, pinned: true);
+        Store(parameters.P, Number(0));
+        Store(parameters.Q, Number(1));
+        Store(parameters.DP, Number(2));
+        Store(parameters.DQ, Number(3));
+        Store(parameters.InverseQ, Number(4));
+        Store(parameters.D, _bytes.AsSpan(5 * PrimeLength));
         Lifetime = new(nameof(RsaPrivateKey), Wipe);
     }
 
@@ -49,7 +49,13 @@ internal sealed class PrivateNumbers
     /// <summary>As long as the modulus.</summary>
     public ReadOnlySpan<byte> D => _bytes.AsSpan(5 * PrimeLength);
 
-    private ReadOnlySpan<byte> Number(int index) => _bytes.AsSpan(index * PrimeLength, PrimeLength);
+    private static void Store(ReadOnlySpan<byte> number, Span<byte> zeroed)
+    {
+        ReadOnlySpan<byte> digits = number.TrimStart((byte)0);
+        digits.CopyTo(zeroed[^digits.Length..]);
+    }
+
+    private Span<byte> Number(int index) => _bytes.AsSpan(index * PrimeLength, PrimeLength);
 
     private void Wipe()
     {

@@ -3,7 +3,10 @@ using GpuRsa.Keys.Lists;
 
 namespace GpuRsa;
 
-/// <summary>What a key file holds, for callers that take a private and a public key alike. Disposing of it wipes the private key.</summary>
+/// <summary>
+/// What a key file holds, for callers that take a private and a public key alike. Disposing of it wipes the private
+/// key.
+/// </summary>
 public sealed class RsaKeyFile : IDisposable
 {
     private RsaKeyFile(KeyEntry entry)

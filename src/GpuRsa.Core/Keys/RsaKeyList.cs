@@ -6,9 +6,8 @@ namespace GpuRsa;
 
 /// <summary>
 /// Every key in a file: a JWK set, a list of recipients, or any forms joined together. A chain of certificates, or a
-/// key
-/// with its own certificate, is one entry. A key in a comment, or one that the file revokes, is none. Disposing of the
-/// list wipes its private keys.
+/// key with its own certificate, is one entry. A key in a comment, or one that the file revokes, is none. Disposing of
+/// the list wipes its private keys.
 /// </summary>
 public sealed class RsaKeyList : IReadOnlyList<RsaKeyFile>, IDisposable
 {
@@ -39,8 +38,7 @@ public sealed class RsaKeyList : IReadOnlyList<RsaKeyFile>, IDisposable
 
     /// <summary>
     /// Why each member of a JWK set that is not RSA was left out, as RFC 7517 asks. Before encrypting to the list,
-    /// check
-    /// that there are none. In any other form, a key that cannot be used is thrown instead.
+    /// check that there are none. In any other form, a key that cannot be used is thrown instead.
     /// </summary>
     public IReadOnlyList<RsaKeyException> PassedOver { get; }
 

@@ -7,7 +7,9 @@ using GpuRsa.Keys.Lists;
 
 namespace GpuRsa;
 
-/// <summary>An RSA private key: validated, immutable, and safe to share between threads. Disposing of it wipes it.</summary>
+/// <summary>
+/// An RSA private key: validated, immutable, and safe to share between threads. Disposing of it wipes it.
+/// </summary>
 public sealed partial class RsaPrivateKey : IDisposable
 {
     private RsaPrivateKey(PrivateNumbers numbers) => Numbers = numbers;
@@ -24,13 +26,17 @@ public sealed partial class RsaPrivateKey : IDisposable
     /// <param name="data">The bytes of a key file, up to 1 MB.</param>
     /// <param name="password">Opens an encrypted key. It is ignored for any other.</param>
     /// <exception cref="RsaKeyException">The key was refused.</exception>
-    public static RsaPrivateKey Load(ReadOnlySpan<byte> data, ReadOnlySpan<char> password = default) => From(KeyReader.Read(data, password));
+    public static RsaPrivateKey Load(ReadOnlySpan<byte> data, ReadOnlySpan<char> password = default) =>
+        From(KeyReader.Read(data, password));
 
-    /// <summary>Reads and validates a key in any text form, even one that was quoted, escaped or indented when it was pasted.</summary>
+    /// <summary>
+    /// Reads and validates a key in any text form, even one that was quoted, escaped or indented when it was pasted.
+    /// </summary>
     /// <param name="text">The key itself, not a path.</param>
     /// <param name="password">Opens an encrypted key. It is ignored for any other.</param>
     /// <exception cref="RsaKeyException">The key was refused.</exception>
-    public static RsaPrivateKey Load(ReadOnlySpan<char> text, ReadOnlySpan<char> password = default) => From(KeyReader.Read(text, password));
+    public static RsaPrivateKey Load(ReadOnlySpan<char> text, ReadOnlySpan<char> password = default) =>
+        From(KeyReader.Read(text, password));
 
     /// <summary>Reads and validates a key file, finding its form from its content and not from its name.</summary>
     /// <param name="path">A file or pipe of up to 1 MB.</param>
@@ -38,16 +44,21 @@ public sealed partial class RsaPrivateKey : IDisposable
     /// <exception cref="RsaKeyException">The key was refused.</exception>
     /// <exception cref="IOException">The file could not be read.</exception>
     /// <exception cref="UnauthorizedAccessException">The file may not be read, or is a folder.</exception>
-    public static RsaPrivateKey LoadFile(string path, ReadOnlySpan<char> password = default) => From(KeyReader.ReadFile(path, password));
+    public static RsaPrivateKey LoadFile(string path, ReadOnlySpan<char> password = default) =>
+        From(KeyReader.ReadFile(path, password));
 
-    /// <summary>Validates and copies the framework's key structure. The modulus and both exponents are enough: the rest can be worked out.</summary>
+    /// <summary>
+    /// Validates and copies the framework's key structure. The modulus and both exponents are enough: the rest can be
+    /// worked out.
+    /// </summary>
     /// <exception cref="RsaKeyException">The numbers do not make a supported key.</exception>
     public static RsaPrivateKey FromParameters(RSAParameters parameters)
     {
         RsaPublicKey publicKey = RsaPublicKey.FromParameters(parameters);
         if (!parameters.IsPrivate())
             throw new RsaKeyException(RsaKeyProblem.NotPrivate, "This is a public key, and a private key is needed.");
-        RSAParameters secrets = KeyAlgebra.CheckPrivateVarTime(publicKey.Modulus, publicKey.Exponent, parameters, out int primeBits);
+        RSAParameters secrets =
+            KeyAlgebra.CheckPrivateVarTime(publicKey.Modulus, publicKey.Exponent, parameters, out int primeBits);
         PrivateNumbers numbers = new(publicKey, secrets, primeBits);
         secrets.Wipe();
         return new(numbers);
@@ -65,7 +76,10 @@ public sealed partial class RsaPrivateKey : IDisposable
         catch (CryptographicException e) when (e is not RsaKeyException && OperatingSystem.IsWindows())
         {
             // Windows lets the exportable key of a certificate out only under a password.
-            return Load(rsa.ExportEncryptedPkcs8PrivateKey("transfer", new(PbeEncryptionAlgorithm.Aes256Cbc, HashAlgorithmName.SHA256, 1)), "transfer");
+            const string Password = "transfer";
+            PbeParameters cheapest = new(PbeEncryptionAlgorithm.Aes256Cbc, HashAlgorithmName.SHA256, iterationCount: 1);
+            using WipedBytes locked = new(rsa.ExportEncryptedPkcs8PrivateKey(Password, cheapest));
+            return Load(locked.Bytes, Password);
         }
     }
 
@@ -101,7 +115,9 @@ public sealed partial class RsaPrivateKey : IDisposable
 
     /// <summary>The bytes of a key file, which the caller should wipe.</summary>
     /// <param name="format">The form to write.</param>
-    /// <param name="password">Encrypts PKCS #8, with AES-256-CBC and 600,000 iterations of PBKDF2-SHA-256. Other forms refuse one.</param>
+    /// <param name="password">
+    /// Encrypts PKCS #8, with AES-256-CBC and 600,000 iterations of PBKDF2-SHA-256. Other forms refuse one.
+    /// </param>
     public byte[] Export(PrivateKeyFormat format = PrivateKeyFormat.Pkcs8Pem, ReadOnlySpan<char> password = default)
     {
         using ParsedKey copy = new(ToParameters(), nameof(RSA));

@@ -33,7 +33,9 @@ public sealed class RsaPublicKey
     /// <summary>The length in bytes of the modulus, and so of a ciphertext, a signature or a raw block.</summary>
     public int BlockSize => _modulus.Length;
 
-    /// <summary>The SHA-256 fingerprint that <c>ssh-keygen -l</c> prints. It is the same whatever form the key came in.</summary>
+    /// <summary>
+    /// The SHA-256 fingerprint that <c>ssh-keygen -l</c> prints. It is the same whatever form the key came in.
+    /// </summary>
     public string Fingerprint => "SHA256:" + Convert.ToBase64String(SshHash).TrimEnd('=');
 
     /// <summary>
@@ -41,7 +43,9 @@ public sealed class RsaPublicKey
     /// </summary>
     public string Thumbprint => JsonWebKey.Thumbprint(ToParameters());
 
-    /// <summary>Whether the modulus is under 256 bytes, so that encrypting or signing with it takes an opt-in.</summary>
+    /// <summary>
+    /// Whether the modulus is under 256 bytes, so that encrypting or signing with it takes an opt-in.
+    /// </summary>
     public bool IsWeak => IsWeakSize(KeySize);
 
     /// <summary>Big-endian, with no leading zero; so is <see cref="ExponentBytes"/>.</summary>
@@ -57,15 +61,21 @@ public sealed class RsaPublicKey
 
     internal static bool IsWeakSize(int bits) => (bits + 7) / 8 < 256;
 
-    /// <summary>Reads and validates a public key, a certificate's key or a private key's public half, finding the form from the content.</summary>
+    /// <summary>
+    /// Reads and validates a public key, a certificate's key or a private key's public half, finding the form from the
+    /// content.
+    /// </summary>
     /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{byte}, ReadOnlySpan{char})"/>
-    public static RsaPublicKey Load(ReadOnlySpan<byte> data, ReadOnlySpan<char> password = default) => From(KeyReader.Read(data, password));
+    public static RsaPublicKey Load(ReadOnlySpan<byte> data, ReadOnlySpan<char> password = default) =>
+        From(KeyReader.Read(data, password));
 
     /// <inheritdoc cref="RsaPrivateKey.Load(ReadOnlySpan{char}, ReadOnlySpan{char})"/>
-    public static RsaPublicKey Load(ReadOnlySpan<char> text, ReadOnlySpan<char> password = default) => From(KeyReader.Read(text, password));
+    public static RsaPublicKey Load(ReadOnlySpan<char> text, ReadOnlySpan<char> password = default) =>
+        From(KeyReader.Read(text, password));
 
     /// <inheritdoc cref="RsaPrivateKey.LoadFile"/>
-    public static RsaPublicKey LoadFile(string path, ReadOnlySpan<char> password = default) => From(KeyReader.ReadFile(path, password));
+    public static RsaPublicKey LoadFile(string path, ReadOnlySpan<char> password = default) =>
+        From(KeyReader.ReadFile(path, password));
 
     /// <summary>Validates and copies the modulus and exponent of the framework's key structure.</summary>
     /// <exception cref="RsaKeyException">The numbers do not make a supported key.</exception>

@@ -84,11 +84,11 @@ internal static class ImplicitRejection
     /// The draft's pseudorandom function. Each 32 bytes of an output are the HMAC of
     /// <c>counter | label | the output's length in bits</c>, where both numbers take two bytes.
     /// </summary>
-    private static void Expand(Rows keys, ReadOnlySpan<byte> label, Rows outputs)
+    private static void Expand(Rows secrets, ReadOnlySpan<byte> label, Rows outputs)
     {
         Debug.Assert(8 * outputs.Width <= ushort.MaxValue);
-        using Scratch inputs = new(keys.Count, sizeof(ushort) + label.Length + sizeof(ushort));
-        using Scratch macs = new(keys.Count, HashLength);
+        using Scratch inputs = new(secrets.Count, sizeof(ushort) + label.Length + sizeof(ushort));
+        using Scratch macs = new(secrets.Count, HashLength);
         Span<byte> input = inputs.Rows[0];
         label.CopyTo(input[sizeof(ushort)..]);
         BinaryPrimitives.WriteUInt16BigEndian(input[^sizeof(ushort)..], (ushort)(8 * outputs.Width));
@@ -96,32 +96,32 @@ internal static class ImplicitRejection
         {
             BinaryPrimitives.WriteUInt16BigEndian(input, (ushort)(at / HashLength));
             inputs.Rows.Fill(input);
-            Hmac(keys, inputs.Rows, macs.Rows);
+            Hmac(secrets, inputs.Rows, macs.Rows);
             int wanted = Math.Min(HashLength, outputs.Width - at);
             macs.Rows.Columns(..wanted).CopyTo(outputs.Columns(at..));
         }
     }
 
     /// <summary>
-    /// HMAC-SHA-256 (RFC 2104), which is <c>hash(key ^ OuterPad | hash(key ^ InnerPad | message))</c>. It is spelled
-    /// out so that the rows are hashed side by side. The results may replace the keys.
+    /// HMAC-SHA-256 (RFC 2104), which is <c>hash(secret ^ OuterPad | hash(secret ^ InnerPad | message))</c>. It is
+    /// spelled out so that the rows are hashed side by side. The results may replace the secrets.
     /// </summary>
-    private static void Hmac(Rows keys, Rows messages, Rows macs)
+    private static void Hmac(Rows secrets, Rows messages, Rows macs)
     {
-        using Scratch inner = new(keys.Count, HashBlockLength + messages.Width);
-        using Scratch outer = new(keys.Count, HashBlockLength + HashLength);
-        PadKeys(keys, InnerPad, inner.Rows);
-        PadKeys(keys, OuterPad, outer.Rows);
+        using Scratch inner = new(secrets.Count, HashBlockLength + messages.Width);
+        using Scratch outer = new(secrets.Count, HashBlockLength + HashLength);
+        PadSecrets(secrets, InnerPad, inner.Rows);
+        PadSecrets(secrets, OuterPad, outer.Rows);
         messages.CopyTo(inner.Rows.Columns(HashBlockLength..));
         HashFunction.Sha256.Hash(inner.Rows, outer.Rows.Columns(HashBlockLength..));
         HashFunction.Sha256.Hash(outer.Rows, macs);
     }
 
-    /// <summary>Starts each row with its key, extended by zeros to a hash's block and XORed with the pad.</summary>
-    private static void PadKeys(Rows keys, byte pad, Rows zeroed)
+    /// <summary>Starts each row with its secret, filled with zeros to 64 bytes and XORed with the pad.</summary>
+    private static void PadSecrets(Rows secrets, byte pad, Rows zeroed)
     {
-        keys.CopyTo(zeroed);
-        for (int i = 0; i < keys.Count; i++)
+        secrets.CopyTo(zeroed);
+        for (int i = 0; i < secrets.Count; i++)
         {
             for (Span<byte> rest = zeroed[i][..HashBlockLength]; !rest.IsEmpty; rest = rest[Vector<byte>.Count..])
                 (new Vector<byte>(rest) ^ new Vector<byte>(pad)).CopyTo(rest);

@@ -10,11 +10,13 @@ namespace GpuRsa.Tests.Keys;
 public sealed class EverydayKeyTests
 {
     [Theory]
-    [InlineData("""{"key": {"kid": "https://vault.example/k/1", "kty": "RSA-HSM", "n": "{A.n}", "e": "AQAB", "d": null}}""")]
+    [InlineData("""{"key": {"kid": "https://vault.example/k/1", "kty": "RSA-HSM", """
+        + """ "n": "{A.n}", "e": "AQAB", "d": null}}""")]
     [InlineData("""{"policy": {"kty": "RSA", "key_size": 2048}, "cer": "{A.byA|body|join \n}"}""")]
     [InlineData("""{"KeyId": "1", "PublicKey": "{A.der}", "Signature": "{B.n}"}""")]
     [InlineData("""{"value": {A.jwk|json}}""")]
-    [InlineData("""{"data": {"certificate": {A.byC|json}, "ca_chain": [{C.root|json}], "private_key": {A.private|json}}}""")]
+    [InlineData("""{"data": {"certificate": {A.byC|json}, "ca_chain": [{C.root|json}],"""
+        + """ "private_key": {A.private|json}}}""")]
     [InlineData("""{"Modulus": [{A.nbytes}], "Exponent": [1, 0, 1], "P": null}""")]
     [InlineData("""{"N": {A.ndecimal}, "E": 65537}""")]
     [InlineData("""{"modulus": "{A.nhex}", "exponent": "10001"}""")]
@@ -25,7 +27,8 @@ public sealed class EverydayKeyTests
     [InlineData("const key = { kty: \"RSA\", e: \"AQAB\", n: \"{A.n}\" };")]
     [InlineData("jwk:\n  e: AQAB\n  n: >-\n{A.n|wrap64|each     _}\n  kty: RSA")]
     [InlineData("\"{\"\"kty\"\":\"\"RSA\"\",\"\"n\"\":\"\"{A.n}\"\",\"\"e\"\":\"\"AQAB\"\"}\"")]
-    [InlineData("kind: Secret\ndata:\n  ca.crt: {C.root|base64}\n  tls.crt: {A.byC|base64}\n  tls.key: {A.private|base64}\ntype: tls")]
+    [InlineData("kind: Secret\ndata:\n  ca.crt: {C.root|base64}\n  tls.crt: {A.byC|base64}\n"
+        + "  tls.key: {A.private|base64}\ntype: tls")]
     [InlineData("key: !!binary |\n{A.der|wrap76|each   _}\nname: x")]
     [InlineData("SIGNING_PRIVATE_KEY_BASE64={A.private|base64}\nPORT=80"), InlineData("{A.pem|base64|wrap76}\nThanks")]
     [InlineData("s._domainkey IN TXT ( \"v=DKIM1; k=rsa; p={A.der|wrap200|join \" \"}\" )")]
@@ -64,7 +67,8 @@ public sealed class EverydayKeyTests
     [InlineData("no END line", "{A.private|cut}")]
     [InlineData("truncated", "{A.ssh|cut} someone"), InlineData("truncated", "{A.hex|cut}")]
     [InlineData("truncated", "e: AQAB\nn: {A.n|cut}")]
-    [InlineData("an age key", "# public key: age1...\nAGE-SECRET-KEY-1QQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQ")]
+    [InlineData("an age key",
+        "# public key: age1...\nAGE-SECRET-KEY-1QQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQQ")]
     [InlineData("OpenPGP", "-----BEGIN PGP PUBLIC KEY BLOCK-----\n\nmQENBF\n=abcd\n-----END PGP PUBLIC KEY BLOCK-----")]
     [InlineData("encrypted file", "age-encryption.org/v1\n"), InlineData("path", "keys/server.pem")]
     [InlineData("fingerprint", "2048 SHA256:abc me (RSA)")]
@@ -98,8 +102,8 @@ public sealed class EverydayKeyTests
     [InlineData("{A.private|body}"), InlineData("{A.hex}")]
     public void AKeyGivenAsAPathIsNotRepeated(string template)
     {
-        string text =
-            Fill(template), shown = Assert.ThrowsAny<IOException>(() => RsaPrivateKey.LoadFile(text)).ToString();
+        string text = Fill(template);
+        string shown = Assert.ThrowsAny<IOException>(() => RsaPrivateKey.LoadFile(text)).ToString();
         Assert.Contains("pass a key's text to Load", shown);
         Assert.DoesNotContain(text[500..512], shown);
         Assert.Contains("not repeated", Assert.Throws<IOException>(() => PendingFile.Create(text)).Message);

@@ -13,12 +13,18 @@ public sealed class HostileKeyTests
     internal static readonly int Mutations =
         int.Parse(Environment.GetEnvironmentVariable("GPURSA_MUTATIONS") ?? "1500", CultureInfo.InvariantCulture);
 
-    private static readonly Gen<byte> Telling = Gen.OneOf<byte>([.. "\0\x01\x02\x03\x04\x06\x30\x7F\n \"\\:,<>{}[]-=A9"u8, (byte)0x80, (byte)0x82, (byte)0x84, (byte)0xFF]);
+    private static readonly string[] LockedSshCiphers = ["aes256-ctr", "aes128-cbc", "aes256-gcm"];
+
+    /// <summary>Bytes that mean something to one of the parsers.</summary>
+    private static readonly Gen<byte> Telling = Gen.OneOf<byte>(
+        [.. "\0\x01\x02\x03\x04\x06\x30\x7F\n \"\\:,<>{}[]-=A9"u8, (byte)0x80, (byte)0x82, (byte)0x84, (byte)0xFF]);
 
     [Theory]
     [InlineData("written/private.der", "written/private.pkcs1-der", "written/public.der", "foreign/public.request")]
     [InlineData("foreign/private.pbes2", "binary:foreign/private.pbe-3des")]
-    [InlineData("foreign/private.pfx", "foreign/private.pfx-open", "foreign/private.pfx-rc2-empty-password", "foreign/public.pfx")]
+    [InlineData(
+        "foreign/private.pfx", "foreign/private.pfx-open", "foreign/private.pfx-rc2-empty-password",
+        "foreign/public.pfx")]
     [InlineData("written/private.pem", "foreign/public.certificate", "foreign/private.dek-info")]
     [InlineData("binary:foreign/private.openssh")]
     [InlineData("written/public.ssh", "foreign/public.rfc4716", "foreign/public.ssh-certificate")]
@@ -30,18 +36,20 @@ public sealed class HostileKeyTests
 
     [Fact] // Each of these costs a round of bcrypt.
     public void SoIsAMutantOfALockedOpenSshKey() =>
-        Mutate(["binary:foreign/private.openssh-aes256-ctr", "binary:foreign/private.openssh-aes128-cbc", "binary:foreign/private.openssh-aes256-gcm"], Mutations / 25);
+        Mutate([.. LockedSshCiphers.Select(cipher => $"binary:foreign/private.openssh-{cipher}")], Mutations / 25);
 
     [Theory]
-    [InlineData("written/private.der"), InlineData("foreign/private.pfx"), InlineData("foreign/private.capi"), InlineData("foreign/private.openssh")]
-    [InlineData("written/public.ssh"), InlineData("written/public.jwk"), InlineData("written/public.xml"), InlineData("foreign/public.rfc4716")]
+    [InlineData("written/private.der"), InlineData("foreign/private.pfx"), InlineData("foreign/private.capi")]
+    [InlineData("foreign/private.openssh")]
+    [InlineData("written/public.ssh"), InlineData("written/public.jwk"), InlineData("written/public.xml")]
+    [InlineData("foreign/public.rfc4716")]
     public void NoCutGivesAnotherKey(string name)
     {
         byte[] whole = Bytes(name);
         for (int length = 0; length < whole.Length; length++)
         {
             if (TryLoad(whole[..length]) is { } key)
-                Assert.Equal((65537, TestKeys.Number(TestKeys.Parameters(Bits(name)).Modulus)), (key.PublicKey.Exponent, key.PublicKey.Modulus));
+                Assert.Equal((65537, TestKeys.Modulus(Bits(name))), (key.PublicKey.Exponent, key.PublicKey.Modulus));
         }
     }
 
@@ -51,18 +59,20 @@ public sealed class HostileKeyTests
         string padded = Text("written/public.pem").PadRight(1 << 20);
         Assert.Equal(2048, RsaPublicKey.Load(Encoding.ASCII.GetBytes(padded)).KeySize);
         Assert.Equal(RsaKeyProblem.PastLimit, Refusal(Encoding.ASCII.GetBytes(padded + " ")));
-        Assert.Equal(RsaKeyProblem.PastLimit, Assert.Throws<RsaKeyException>(() => RsaPublicKey.Load(padded + " ")).Problem);
+        Assert.Equal(RsaKeyProblem.PastLimit, ProblemOf(() => RsaPublicKey.Load(padded + " ")));
         if (!OperatingSystem.IsWindows())
-            Assert.Equal(RsaKeyProblem.PastLimit, Assert.Throws<RsaKeyException>(() => RsaPublicKey.LoadFile("/dev/zero")).Problem);
+            Assert.Equal(RsaKeyProblem.PastLimit, ProblemOf(() => RsaPublicKey.LoadFile("/dev/zero")));
     }
 
-    [Theory, InlineData("foreign/private.pbes2"), InlineData("binary:foreign/private.pbe-3des"), InlineData("foreign/public.pfx")]
+    [Theory]
+    [InlineData("foreign/private.pbes2"), InlineData("binary:foreign/private.pbe-3des")]
+    [InlineData("foreign/public.pfx")]
     public void EachIterationCountIsBounded(string name)
     {
         // The fixtures ask for 2 iterations, and show that number nowhere else.
         byte[] original = Seed(name);
         int counts = 0;
-        for (int skip = 0; ReplaceTwo(original, ref skip, counts) is var hostile && !hostile.SequenceEqual(original); skip = 0, counts++)
+        for (; WithHugeCount(original, counts) is var hostile && !hostile.SequenceEqual(original); counts++)
             Assert.Equal(RsaKeyProblem.PastLimit, Refusal(hostile));
         Assert.Equal(name.EndsWith("pfx", StringComparison.Ordinal) ? 2 : 1, counts);
     }
@@ -71,19 +81,24 @@ public sealed class HostileKeyTests
     public void BcryptRoundsAreBounded()
     {
         byte[] key = Seed("binary:foreign/private.openssh-aes256-ctr");
-        key[key.AsSpan().IndexOf("bcrypt"u8) + 6 + 4 + 4 + 16 + 1] = 1; // 65,537 rounds, after two lengths and the salt.
+        int roundsAt = key.AsSpan().IndexOf("bcrypt"u8) + 6 + 4 + 4 + 16; // After the name, two lengths and the salt.
+        key[roundsAt + 1] = 1; // 65,537 rounds.
         Assert.Equal(RsaKeyProblem.PastLimit, Refusal(key));
     }
 
     [Theory, InlineData("Memory: 8", "Memory: 131073"), InlineData("Passes: 2", "Passes: 4294967295")]
     public void Argon2IsBounded(string field, string hostile) =>
-        Assert.Equal(RsaKeyProblem.PastLimit, Refusal(Encoding.ASCII.GetBytes(Text("foreign/private.ppk3-argon2").Replace(field, hostile))));
+        Assert.Equal(RsaKeyProblem.PastLimit,
+            Refusal(Encoding.ASCII.GetBytes(Text("foreign/private.ppk3-argon2").Replace(field, hostile))));
 
     /// <summary>Quadratic work on any of these would take hours, and recursion would overflow the stack.</summary>
     [Theory]
-    [InlineData("", "-----BEGIN PUBLIC KEY----------END "), InlineData("", "-----BEGIN "), InlineData("-----BEGIN ", "\\"), InlineData("", "ssh- AAAA\"")]
-    [InlineData("\"", " ssh-rsa AAAA"), InlineData("", "---- BEGIN SSH2 PUBLIC KEY ----"), InlineData("{\"kty\":", "["), InlineData("", "<a>")]
-    [InlineData("PuTTY-User-Key-File-3:", "\na"), InlineData("", "A"), InlineData("", "\"'"), InlineData("", "0\u0080"), InlineData("0\u0080", "\u0002\u0001\u0001")]
+    [InlineData("", "-----BEGIN PUBLIC KEY----------END "), InlineData("", "-----BEGIN ")]
+    [InlineData("-----BEGIN ", "\\"), InlineData("", "ssh- AAAA\"")]
+    [InlineData("\"", " ssh-rsa AAAA"), InlineData("", "---- BEGIN SSH2 PUBLIC KEY ----"), InlineData("{\"kty\":", "[")]
+    [InlineData("", "<a>")]
+    [InlineData("PuTTY-User-Key-File-3:", "\na"), InlineData("", "A"), InlineData("", "\"'"), InlineData("", "0\u0080")]
+    [InlineData("0\u0080", "\u0002\u0001\u0001")]
     [InlineData("", "{\"a\"}"), InlineData("", "/*\n"), InlineData("", "<!--")]
     [InlineData("", "<RSAKeyValue><Modulus>"), InlineData("", "n: a\n")]
     [InlineData("", "30:82:"), InlineData("", "%25"), InlineData("", "> "), InlineData("", " "), InlineData("", "-")]
@@ -91,12 +106,21 @@ public sealed class HostileKeyTests
     [InlineData("", "QUFBQUFBQUFBQUFB\n"), InlineData("", "MIIBIjANBgkqhkiG\n"), InlineData("", "command=\"")]
     [InlineData("", "n:")]
     public void RepetitionIsRefused(string start, string unit) =>
-        Assert.Null(TryLoad(Encoding.Latin1.GetBytes(start + string.Concat(Enumerable.Repeat(unit, (RsaKeyFile.MaxLength - start.Length) / unit.Length)))));
+        Assert.Null(TryLoad(Encoding.Latin1.GetBytes(RepeatToLimit(start, unit))));
+
+    private static string RepeatToLimit(string start, string unit) =>
+        start + string.Concat(Enumerable.Repeat(unit, (RsaKeyFile.MaxLength - start.Length) / unit.Length));
+
+    private static byte[] WithHugeCount(byte[] der, int index)
+    {
+        int seen = 0;
+        return ReplaceTwo(der, ref seen, index);
+    }
 
     private static void Mutate(string[] names, int count)
     {
         byte[][] seeds = [.. names.Select(Seed)];
-        BigInteger[] moduli = [TestKeys.Number(TestKeys.Parameters(1024).Modulus), TestKeys.Number(TestKeys.Parameters(2048).Modulus)];
+        BigInteger[] moduli = [TestKeys.Modulus(1024), TestKeys.Modulus(2048)];
 
         // Structure lies mostly at the start, and the numbers would soak up edits that fell evenly.
         Gen<int> position = Gen.OneOf(Gen.Int[0, 96], Gen.Int[0, 4096]);

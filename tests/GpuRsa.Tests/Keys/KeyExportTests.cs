@@ -32,8 +32,10 @@ public sealed class KeyExportTests
         AssertSame(TestKeys.Parameters(bits), platform.ExportParameters(true));
 
         JsonWebKey jwk = new(key.ExportText(PrivateKeyFormat.Jwk));
-        byte[][] n = [.. ((string[])[jwk.N, jwk.E, jwk.D, jwk.P, jwk.Q, jwk.DP, jwk.DQ, jwk.QI]).Select(Base64UrlEncoder.DecodeBytes)];
-        AssertSame(TestKeys.Parameters(bits), new() { Modulus = n[0], Exponent = n[1], D = n[2], P = n[3], Q = n[4], DP = n[5], DQ = n[6], InverseQ = n[7] });
+        string[] members = [jwk.N, jwk.E, jwk.D, jwk.P, jwk.Q, jwk.DP, jwk.DQ, jwk.QI];
+        Assert.Equal(
+            Numbers(TestKeys.Parameters(bits)),
+            members.Select(text => TestKeys.Number(Base64UrlEncoder.DecodeBytes(text))));
         Assert.False(new JsonWebKey(key.PublicKey.ExportText(PublicKeyFormat.Jwk)).HasPrivateKey);
     }
 
@@ -51,7 +53,8 @@ public sealed class KeyExportTests
     public void PasswordIsNeverSilentlyDropped()
     {
         using RsaPrivateKey key = TestKeys.Create(1024);
-        Assert.All((PrivateKeyFormat[])[PrivateKeyFormat.Pkcs1Pem, PrivateKeyFormat.Pkcs1Der, PrivateKeyFormat.Jwk, PrivateKeyFormat.Xml],
+        Assert.All(
+            [PrivateKeyFormat.Pkcs1Pem, PrivateKeyFormat.Pkcs1Der, PrivateKeyFormat.Jwk, PrivateKeyFormat.Xml],
             format => Assert.Throws<ArgumentException>(() => key.Export(format, Password)));
     }
 

@@ -4,8 +4,8 @@ using System.Security.Cryptography;
 namespace GpuRsa.Tests.Keys;
 
 /// <summary>
-/// Two of <see cref="TestKeys"/> as files. Those under written/ are the 2048-bit key as the first release wrote it, and must
-/// open for ever. Those under foreign/ are the 1024-bit key as OpenSSL, ssh-keygen and PuTTYgen wrote it.
+/// Two of <see cref="TestKeys"/> as files. Those under written/ are the 2048-bit key as the first release wrote it, and
+/// must open for ever. Those under foreign/ are the 1024-bit key as OpenSSL, ssh-keygen and PuTTYgen wrote it.
 /// </summary>
 internal static class KeyFixtures
 {
@@ -14,7 +14,9 @@ internal static class KeyFixtures
     private static readonly string Folder = Path.Join(AppContext.BaseDirectory, "Fixtures", "Keys");
 
     public static IEnumerable<string> Names =>
-        Directory.GetFiles(Folder, "*", SearchOption.AllDirectories).Select(path => Path.GetRelativePath(Folder, path).Replace('\\', '/')).Order();
+        Directory.GetFiles(Folder, "*", SearchOption.AllDirectories)
+            .Select(path => Path.GetRelativePath(Folder, path).Replace('\\', '/'))
+            .Order();
 
     public static string PathOf(string name) => Path.Join(Folder, name);
 
@@ -24,12 +26,18 @@ internal static class KeyFixtures
 
     public static int Bits(string name) => name.StartsWith("written/", StringComparison.Ordinal) ? 2048 : 1024;
 
-    public static RsaKeyProblem Refusal(byte[] data, string password = Password) => Assert.Throws<RsaKeyException>(() => RsaKeyFile.Load(data, password)).Problem;
+    public static RsaKeyProblem Refusal(byte[] data, string password = Password) =>
+        ProblemOf(() => RsaKeyFile.Load(data, password));
 
-    public static void AssertSame(RSAParameters expected, RSAParameters actual)
-    {
-        static IEnumerable<BigInteger> Numbers(RSAParameters key) =>
-            ((byte[][])[key.Modulus, key.Exponent, key.D, key.P, key.Q, key.DP, key.DQ, key.InverseQ]).Select(number => TestKeys.Number(number));
+    public static RsaKeyProblem ProblemOf(Func<object> load) => Assert.Throws<RsaKeyException>(load).Problem;
+
+    public static void AssertSame(RSAParameters expected, RSAParameters actual) =>
         Assert.Equal(Numbers(expected), Numbers(actual));
+
+    /// <summary>In the order of PKCS #1.</summary>
+    public static IEnumerable<BigInteger> Numbers(RSAParameters key)
+    {
+        byte[][] numbers = [key.Modulus, key.Exponent, key.D, key.P, key.Q, key.DP, key.DQ, key.InverseQ];
+        return numbers.Select(number => TestKeys.Number(number));
     }
 }

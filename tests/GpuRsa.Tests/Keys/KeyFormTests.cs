@@ -3,17 +3,21 @@ using System.Text;
 
 namespace GpuRsa.Tests.Keys;
 
-/// <summary>Keys as another implementation saved them and as people paste them, from the folder that GPURSA_KEY_FORMS names.</summary>
+/// <summary>
+/// Keys as another implementation saved them and as people paste them, from the folder that GPURSA_KEY_FORMS names.
+/// </summary>
 public sealed class KeyFormTests
 {
-    private static readonly string Folder = Environment.GetEnvironmentVariable("GPURSA_KEY_FORMS") is { Length: > 0 } folder ? folder : null;
+    private static readonly string Folder =
+        Environment.GetEnvironmentVariable("GPURSA_KEY_FORMS") is { Length: > 0 } folder ? folder : null;
 
     public static IEnumerable<TheoryDataRow<string>> Files => Folder is null
         ? [new("") { Skip = "GPURSA_KEY_FORMS does not name the key forms." }]
         : Manifest().Select(row => new TheoryDataRow<string>(row[0]));
 
     /// <summary>The columns are file, expectation, password, modulus, words of the cause, and a note.</summary>
-    internal static string[][] Manifest() => Folder is null ? [] : [.. File.ReadLines(PathOf("manifest.tsv")).Skip(1).Select(line => line.Split('\t'))];
+    internal static string[][] Manifest() =>
+        Folder is null ? [] : [.. File.ReadLines(PathOf("manifest.tsv")).Skip(1).Select(line => line.Split('\t'))];
 
     internal static string PathOf(string file) => Path.Join(Folder, file);
 
@@ -24,7 +28,8 @@ public sealed class KeyFormTests
         (string path, string expected, string password) = (PathOf(file), row[1], row[2]);
         if (expected == "refuse")
         {
-            Assert.Matches(row[4], Assert.Throws<RsaKeyException>(() => RsaKeyFile.LoadFile(path, password)).Message.ToLowerInvariant());
+            RsaKeyException refusal = Assert.Throws<RsaKeyException>(() => RsaKeyFile.LoadFile(path, password));
+            Assert.Matches(row[4], refusal.Message.ToLowerInvariant());
             Assert.Throws<RsaKeyException>(() => RsaPublicKey.LoadFile(path, password));
             return;
         }
@@ -33,7 +38,7 @@ public sealed class KeyFormTests
         using RsaKeyFile loaded = RsaKeyFile.LoadFile(path, password);
         Assert.Equal((expected, modulus), (loaded.PrivateKey is null ? "public" : "private", loaded.PublicKey.Modulus));
         if (loaded.PrivateKey is null)
-            Assert.Equal(RsaKeyProblem.NotPrivate, Assert.Throws<RsaKeyException>(() => RsaPrivateKey.LoadFile(path)).Problem);
+            Assert.Equal(RsaKeyProblem.NotPrivate, KeyFixtures.ProblemOf(() => RsaPrivateKey.LoadFile(path)));
 
         byte[] bytes = File.ReadAllBytes(path);
         if (System.Text.Unicode.Utf8.IsValid(bytes))

@@ -207,7 +207,8 @@ public sealed class KeyListTests
         Assert.Contains(
             "binary", Assert.Throws<RsaKeyException>(() => RsaKeyList.Load([.. second, 10, .. first])).Message);
         byte[] wide =
-            [0xFF, 0xFE, .. Encoding.Unicode.GetBytes(Fill("{A.ssh}\n")), .. Encoding.ASCII.GetBytes(Fill("{C.ssh}\n"))];
+            [0xFF, 0xFE, .. Encoding.Unicode.GetBytes(Fill("{A.ssh}\n")),
+                .. Encoding.ASCII.GetBytes(Fill("{C.ssh}\n"))];
         Assert.Contains("encoding", Assert.Throws<RsaKeyException>(() => RsaKeyList.Load(wide)).Message);
     }
 

@@ -11,7 +11,8 @@ public sealed class KeyLoadTests
 
     public static TheoryData<string> Fixtures => [.. Names];
 
-    public static TheoryData<string> TextFixtures => [.. Names.Where(name => Ascii.IsValid(Bytes(name)) && name != "written/private.encrypted")];
+    public static TheoryData<string> TextFixtures =>
+        [.. Names.Where(name => Ascii.IsValid(Bytes(name)) && name != "written/private.encrypted")];
 
     [Theory, MemberData(nameof(Fixtures))]
     public void FixtureOpens(string name)
@@ -29,14 +30,20 @@ public sealed class KeyLoadTests
     public void TextOpensHoweverItWasSaved(string name)
     {
         string text = Text(name), crlf = text.ReplaceLineEndings("\r\n");
+        Encoding[] encodings = [Encoding.UTF8, Encoding.Unicode, Encoding.BigEndianUnicode, Encoding.UTF32];
+        string[] changed =
+        [
+            text.ReplaceLineEndings("\r"), $"\n\n{text.ReplaceLineEndings(" \n\n\t")}", crlf + '\x1A',
+            $"```text\n{text}```", JsonSerializer.Serialize(text), Convert.ToBase64String(Bytes(name)),
+        ];
         byte[][] saved =
         [
-            .. ((Encoding[])[Encoding.UTF8, Encoding.Unicode, Encoding.BigEndianUnicode, Encoding.UTF32]).SelectMany(
-                encoding => (byte[][])[encoding.GetBytes(crlf), [.. encoding.Preamble, .. encoding.GetBytes(crlf)]]),
-            .. ((string[])[text.ReplaceLineEndings("\r"), $"\n\n{text.ReplaceLineEndings(" \n\n\t")}", crlf + '\x1A', $"```text\n{text}```", JsonSerializer.Serialize(text), Convert.ToBase64String(Bytes(name))])
-                .Select(Encoding.UTF8.GetBytes),
+            .. encodings.Select(encoding => encoding.GetBytes(crlf)),
+            .. encodings.Select(encoding => (byte[])[.. encoding.Preamble, .. encoding.GetBytes(crlf)]),
+            .. changed.Select(Encoding.UTF8.GetBytes),
         ];
-        Assert.All(saved, data => Assert.Equal(TestKeys.Parameters(Bits(name)).Modulus, RsaPublicKey.Load(data, Password).ToParameters().Modulus));
+        Assert.All(saved, data =>
+            Assert.Equal(TestKeys.Modulus(Bits(name)), RsaPublicKey.Load(data, Password).Modulus));
     }
 
     [Fact]
@@ -51,14 +58,16 @@ public sealed class KeyLoadTests
             $"// The signing key\n{Text("written/public.jwk").Replace("\"RSA\"", "\"rsa\"")}",
             $"PUBLIC_KEY=\"{SshLine}\"",
             $"example.com,192.0.2.1 {SshLine}",
-            $"# {other}\ncommand=\"echo {other} \\\" x\" {SshLine} {other}\n{SshLine}\nssh-ed25519 AAAAC3NzaC1lZDI1NTE5",
+            $"# {other}\ncommand=\"echo {other} \\\" x\" {SshLine} {other}\n{SshLine}\n"
+                + "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5",
             SshLine.Split(' ')[1],
         ];
-        Assert.All(pasted, text => Assert.Equal(TestKeys.Parameters(2048).Modulus, RsaPublicKey.Load(text).ToParameters().Modulus));
+        Assert.All(pasted, text => Assert.Equal(TestKeys.Modulus(2048), RsaPublicKey.Load(text).Modulus));
     }
 
     [Theory]
-    [InlineData("foreign/private.openssh-aes256-ctr"), InlineData("foreign/private.openssh-aes128-cbc"), InlineData("foreign/private.openssh-aes256-gcm")]
+    [InlineData("foreign/private.openssh-aes256-ctr"), InlineData("foreign/private.openssh-aes128-cbc")]
+    [InlineData("foreign/private.openssh-aes256-gcm")]
     [InlineData("foreign/private.ppk2-aes"), InlineData("foreign/private.ppk3-argon2")]
     [InlineData("foreign/private.pfx"), InlineData("foreign/private.pbes2"), InlineData("foreign/private.dek-info")]
     public void MissingAndWrongPasswordsAreToldApart(string name)
@@ -69,21 +78,25 @@ public sealed class KeyLoadTests
 
     [Theory, InlineData("foreign/private.pbes2"), InlineData("foreign/private.dek-info")]
     public void WrongPasswordThatGivesValidPaddingIsStillWrong(string name) =>
-        Assert.All(Enumerable.Range(0, 1000), guess => Assert.Equal(RsaKeyProblem.WrongPassword, Refusal(Bytes(name), $"guess {guess}")));
+        Assert.All(Enumerable.Range(0, 1000), guess =>
+            Assert.Equal(RsaKeyProblem.WrongPassword, Refusal(Bytes(name), $"guess {guess}")));
 
     [Theory]
     [InlineData("written/private.pem", "foreign/private.openssh")]
     [InlineData("written/public.ssh", "foreign/public.ssh-certificate")]
-    public void TwoKeysAreRefused(string first, string second) => Assert.Equal(RsaKeyProblem.Ambiguous, Refusal([.. Bytes(first), .. Bytes(second)]));
+    public void TwoKeysAreRefused(string first, string second) =>
+        Assert.Equal(RsaKeyProblem.Ambiguous, Refusal([.. Bytes(first), .. Bytes(second)]));
 
     [Theory]
     [InlineData("2A864886F70D0209", "2A864886F70D0208")] // HMAC-SHA-256 becomes SHA-224.
     [InlineData("60864801650304012A", "60864801650304012E")] // AES-CBC becomes GCM.
     [InlineData("2A864886F70D01050D", "2A864886F70D010501")] // PBES2 becomes MD2 with DES.
     public void UnknownEncryptionIsNotCalledAWrongPassword(string identifier, string other) => Assert.Equal(
-        RsaKeyProblem.Unsupported, Refusal(Convert.FromHexString(Convert.ToHexString(Bytes("foreign/private.pbes2")).Replace(identifier, other))));
+        RsaKeyProblem.Unsupported,
+        Refusal(Convert.FromHexString(Convert.ToHexString(Bytes("foreign/private.pbes2")).Replace(identifier, other))));
 
     [Fact]
     public void XmlEntitiesAreRefused() => Assert.Equal(
-        RsaKeyProblem.Malformed, Refusal([.. "<!DOCTYPE RSAKeyValue [<!ENTITY e 'AQAB'>]>"u8, .. Bytes("written/public.xml")]));
+        RsaKeyProblem.Malformed,
+        Refusal([.. "<!DOCTYPE RSAKeyValue [<!ENTITY e 'AQAB'>]>"u8, .. Bytes("written/public.xml")]));
 }

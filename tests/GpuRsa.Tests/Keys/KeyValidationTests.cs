@@ -8,7 +8,9 @@ public sealed class KeyValidationTests
 {
     private static readonly BigInteger LongExponent = (BigInteger.One << 255) + 95;
 
-    [Theory, InlineData(0), InlineData(1), InlineData(2), InlineData(3), InlineData(4), InlineData(5), InlineData(6), InlineData(7)]
+    [Theory]
+    [InlineData(0), InlineData(1), InlineData(2), InlineData(3), InlineData(4), InlineData(5), InlineData(6)]
+    [InlineData(7)]
     public void EveryNumberIsChecked(int index)
     {
         using RsaPrivateKey good = TestKeys.Create(1024);
@@ -23,23 +25,27 @@ public sealed class KeyValidationTests
     public void PrimesAreRecoveredFromTheExponents(int pBits, int qBits, int e)
     {
         RSAParameters whole = TestKeys.Parameters(pBits, qBits, e == 0 ? LongExponent : e);
-        using RsaPrivateKey key = RsaPrivateKey.FromParameters(new() { Modulus = whole.Modulus, Exponent = whole.Exponent, D = whole.D });
+        RSAParameters exponentsOnly = new() { Modulus = whole.Modulus, Exponent = whole.Exponent, D = whole.D };
+        using RsaPrivateKey key = RsaPrivateKey.FromParameters(exponentsOnly);
         BigInteger p = TestKeys.Number(whole.P), q = TestKeys.Number(whole.Q);
-        AssertSame(TestKeys.FromPrimes(BigInteger.Max(p, q), BigInteger.Min(p, q), key.PublicKey.Exponent), key.ToParameters());
+        (BigInteger larger, BigInteger smaller) = (BigInteger.Max(p, q), BigInteger.Min(p, q));
+        AssertSame(TestKeys.FromPrimes(larger, smaller, key.PublicKey.Exponent), key.ToParameters());
     }
 
     [Fact]
     public void WrongPrivateExponentAloneIsRefused()
     {
         RSAParameters whole = TestKeys.Parameters(1024);
-        Assert.Equal(RsaKeyProblem.Invalid, Refused(new() { Modulus = whole.Modulus, Exponent = whole.Exponent, D = whole.DP }));
+        RSAParameters wrong = new() { Modulus = whole.Modulus, Exponent = whole.Exponent, D = whole.DP };
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(wrong));
     }
 
     [Fact]
     public void SquareModulusIsRefused()
     {
         RSAParameters key = TestKeys.Parameters(1024);
-        Assert.Equal(RsaKeyProblem.Invalid, Refused(key with { Modulus = TestKeys.Bytes(BigInteger.Pow(TestKeys.Number(key.P), 2), 128), Q = key.P, D = key.DP, DQ = key.DP }));
+        byte[] square = TestKeys.Bytes(BigInteger.Pow(TestKeys.Number(key.P), 2), 128);
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(key with { Modulus = square, Q = key.P, D = key.DP, DQ = key.DP }));
     }
 
     [Fact]
@@ -52,7 +58,9 @@ public sealed class KeyValidationTests
         AssertSame(key, loaded.ToParameters());
     }
 
-    [Theory, InlineData(511, 17, false), InlineData(512, 2, true), InlineData(16384, 256, true), InlineData(16385, 17, false), InlineData(2048, 257, false)]
+    [Theory]
+    [InlineData(511, 17, false), InlineData(512, 2, true), InlineData(16384, 256, true), InlineData(16385, 17, false)]
+    [InlineData(2048, 257, false)]
     public void SizesHaveLimits(int modulusBits, int exponentBits, bool taken)
     {
         static byte[] Odd(int bits) => ((BigInteger.One << (bits - 1)) + 1).ToByteArray(isBigEndian: true);
@@ -71,5 +79,6 @@ public sealed class KeyValidationTests
         Assert.Equal(RsaKeyProblem.Invalid, Assert.Throws<RsaKeyException>(() => RsaPublicKey.Load(der)).Problem);
     }
 
-    private static RsaKeyProblem Refused(RSAParameters key) => Assert.Throws<RsaKeyException>(() => RsaPrivateKey.FromParameters(key)).Problem;
+    private static RsaKeyProblem Refused(RSAParameters key) =>
+        Assert.Throws<RsaKeyException>(() => RsaPrivateKey.FromParameters(key)).Problem;
 }

@@ -18,7 +18,8 @@ internal static class TenantKeys
         BigInteger[] primes = Primes.GetOrAdd(bits / 2, half => new(() => Find(half))).Value;
         (int P, int Q)[] pairs = [(0, 1), (2, 3), (2, 0), (1, 3), (3, 0), (1, 2)];
         return [.. pairs.Select((pair, i) =>
-            TestKeys.FromPrimes(primes[pair.P], primes[pair.Q], exponents is [] ? 65537 : exponents[i % exponents.Length]))];
+            TestKeys.FromPrimes(
+                primes[pair.P], primes[pair.Q], exponents is [] ? 65537 : exponents[i % exponents.Length]))];
     }
 
     public static RsaPrivateKey[] Create(int bits, params BigInteger[] exponents) =>

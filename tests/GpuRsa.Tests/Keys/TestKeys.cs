@@ -33,7 +33,10 @@ internal static class TestKeys
     public static RSAParameters Parameters(int bits) => Parameters((bits + 1) / 2, bits / 2, 65537);
 
     public static RSAParameters Parameters(int pBits, int qBits, BigInteger e) =>
-        Cache.GetOrAdd((pBits, qBits, e), _ => FromPrimes(Start(11, pBits) + PrimeOffsets[pBits].P, Start(13, qBits) + PrimeOffsets[qBits].Q, e));
+        Cache.GetOrAdd((pBits, qBits, e), _ =>
+            FromPrimes(Start(11, pBits) + PrimeOffsets[pBits].P, Start(13, qBits) + PrimeOffsets[qBits].Q, e));
+
+    public static BigInteger Modulus(int bits) => Number(Parameters(bits).Modulus);
 
     public static RsaPrivateKey Create(int bits) => RsaPrivateKey.FromParameters(Parameters(bits));
 
@@ -56,16 +59,19 @@ internal static class TestKeys
         };
     }
 
-    public static BigInteger Number(ReadOnlySpan<byte> bigEndian) => new(bigEndian, isUnsigned: true, isBigEndian: true);
+    public static BigInteger Number(ReadOnlySpan<byte> bigEndian) =>
+        new(bigEndian, isUnsigned: true, isBigEndian: true);
 
     public static byte[] Bytes(BigInteger number, int length)
     {
         byte[] bytes = new byte[length];
-        number.ToByteArray(isUnsigned: true, isBigEndian: true).CopyTo(bytes, length - number.GetByteCount(isUnsigned: true));
+        byte[] digits = number.ToByteArray(isUnsigned: true, isBigEndian: true);
+        digits.CopyTo(bytes, length - digits.Length);
         return bytes;
     }
 
-    private static BigInteger Start(int seed, int bits) => BigInteger.ModPow(seed, bits, BigInteger.One << bits) | (BigInteger)3 << (bits - 2);
+    private static BigInteger Start(int seed, int bits) =>
+        BigInteger.ModPow(seed, bits, BigInteger.One << bits) | (BigInteger)3 << (bits - 2);
 
     private static BigInteger Inverse(BigInteger x, BigInteger modulus)
     {

@@ -8,7 +8,9 @@ using Org.BouncyCastle.Crypto.Parameters;
 
 namespace GpuRsa.Tests.Padding;
 
-/// <summary>The portable lanes are tested directly; the widest that the processor has, through <see cref="HashFunction"/>.</summary>
+/// <summary>
+/// The portable lanes are tested directly; the widest that the processor has, through <see cref="HashFunction"/>.
+/// </summary>
 public sealed class HashTests
 {
     private readonly Random _random = new(4);
@@ -34,7 +36,8 @@ public sealed class HashTests
         for (int seedLength = 1; seedLength < 200; seedLength++)
         {
             int length = seedLength == 32 ? 2015 : 200 - seedLength;
-            byte[] seeds = _random.Bytes(Count * seedLength), before = _random.Bytes(Count * length), after = [.. before], expected = new byte[after.Length];
+            byte[] seeds = _random.Bytes(Count * seedLength), before = _random.Bytes(Count * length);
+            byte[] after = [.. before], expected = new byte[before.Length];
             if (portable)
                 Sha256Lanes.XorMgf1<PortableHashLanes>(new(seeds, Count, seedLength), new(after, Count, length));
             else

@@ -4,7 +4,9 @@ using GpuRsa.Tests.Keys;
 
 namespace GpuRsa.Tests.Padding;
 
-/// <summary>The openssl command is too slow for the hundreds of ciphertexts that it takes to meet every length.</summary>
+/// <summary>
+/// The openssl command is too slow for the hundreds of ciphertexts that it takes to meet every length.
+/// </summary>
 public sealed class ImplicitRejectionTests
 {
     [Fact]
@@ -15,7 +17,8 @@ public sealed class ImplicitRejectionTests
         byte[][] ciphertexts = [.. Enumerable.Range(0, 600).Select(_ => (byte[])[0, .. random.Bytes(63)])];
         byte[][] expected = [.. ciphertexts.Select(ciphertext => Synthesize(TestKeys.Parameters(512).D, ciphertext))];
         Assert.Equal(Enumerable.Range(0, 54), expected.Select(message => message.Length).Distinct().Order());
-        Assert.Equal(expected, TestEngines.Multicore.Decrypt(key, RsaBatch.From(ciphertexts), EncryptionPadding.Pkcs1ImplicitRejection).Take());
+        EncryptionPadding padding = EncryptionPadding.Pkcs1ImplicitRejection;
+        Assert.Equal(expected, TestEngines.Multicore.Decrypt(key, RsaBatch.From(ciphertexts), padding).Take());
     }
 
     /// <summary>The steps of draft-irtf-cfrg-rsa-guidance for a 64-byte modulus, with the framework's HMAC.</summary>
@@ -23,8 +26,10 @@ public sealed class ImplicitRejectionTests
     {
         byte[] key = HMACSHA256.HashData(SHA256.HashData(d), ciphertext);
         byte[] Expand(byte[] label, int bits) =>
-            [.. Enumerable.Range(0, bits / 256).SelectMany(i => HMACSHA256.HashData(key, (byte[])[0, (byte)i, .. label, (byte)(bits >> 8), (byte)bits]))];
-        int length = Expand([.. "length"u8], 2048).Chunk(2).Select(candidate => candidate[1] & 63).LastOrDefault(candidate => candidate <= 53);
+            [.. Enumerable.Range(0, bits / 256).SelectMany(counter =>
+                HMACSHA256.HashData(key, (byte[])[0, (byte)counter, .. label, (byte)(bits >> 8), (byte)bits]))];
+        IEnumerable<int> candidates = Expand([.. "length"u8], 2048).Chunk(2).Select(pair => pair[1] & 63);
+        int length = candidates.LastOrDefault(candidate => candidate <= 53);
         return Expand([.. "message"u8], 512)[^length..];
     }
 }

@@ -5,7 +5,10 @@ using GpuRsa.Tests.Keys;
 
 namespace GpuRsa.Tests.Padding;
 
-/// <summary>Blocks built here from RFC 8017, each wrong in one way, so that every check of a padding has an item that only it rejects.</summary>
+/// <summary>
+/// Blocks built here from RFC 8017, each wrong in one way, so that every check of a padding has an item that only it
+/// rejects.
+/// </summary>
 public sealed class MalformedBlockTests
 {
     private static readonly RsaEngine Engine = TestEngines.Sequential;
@@ -21,7 +24,8 @@ public sealed class MalformedBlockTests
             Oaep(1, data), Oaep(0, [.. label, .. new byte[63]]),
             .. Enumerable.Range(0, 32 + 59 + 1).Select(at => Oaep(0, data.Flipped(at, 2))),
         ];
-        byte[]?[] messages = Engine.Decrypt(key, Encrypt(key, [Oaep(0, data), .. bad]), RSAEncryptionPadding.OaepSHA256).Take();
+        using RsaBatch ciphertexts = Encrypt(key, [Oaep(0, data), .. bad]);
+        byte[]?[] messages = Engine.Decrypt(key, ciphertexts, RSAEncryptionPadding.OaepSHA256).Take();
         Assert.Equal([[0, 1, 2], .. new byte[bad.Length][]], messages);
     }
 
@@ -30,17 +34,24 @@ public sealed class MalformedBlockTests
     {
         using RsaPrivateKey key = TestKeys.Create(1024);
         byte[] good = [0, 2, .. Enumerable.Repeat((byte)9, 8), 0, .. Enumerable.Repeat((byte)7, 117)];
-        byte[][] bad = [good.Flipped(0), good.Flipped(1), good.Flipped(1, 3), good.Flipped(10), good.Flipped(2, 9), good.Flipped(9, 9)];
+        byte[][] bad =
+        [
+            good.Flipped(0), good.Flipped(1), good.Flipped(1, 3), // The header.
+            good.Flipped(10), // No separator.
+            good.Flipped(2, 9), good.Flipped(9, 9), // A zero in the first eight bytes of filler.
+        ];
         using RsaBatch ciphertexts = Encrypt(key, [good, .. bad]);
         byte[][] messages = Engine.Decrypt(key, ciphertexts, EncryptionPadding.Pkcs1ImplicitRejection).Take();
         Assert.Equal(good[11..], messages[0]);
-        Assert.All(messages[1..], message => Assert.True(message.Length <= 117 && !message.AsSpan().EndsWith<byte>([7, 7])));
+        Assert.All(messages[1..], message =>
+            Assert.True(message.Length <= 117 && !message.AsSpan().EndsWith<byte>([7, 7])));
         Assert.Equal(messages.Length, messages.Select(Convert.ToHexString).Distinct().Count());
         Assert.Equal(messages, Engine.Decrypt(key, ciphertexts, EncryptionPadding.Pkcs1ImplicitRejection).Take());
 
         // What anyone can see to be wrong is an error, as in OpenSSL.
         using RsaBatch plainlyWrong = RsaBatch.From([new byte[127], new byte[129], TestKeys.Parameters(1024).Modulus]);
-        Assert.Equal([null, null, null], Engine.Decrypt(key, plainlyWrong, EncryptionPadding.Pkcs1ImplicitRejection).Take());
+        Assert.Equal(
+            [null, null, null], Engine.Decrypt(key, plainlyWrong, EncryptionPadding.Pkcs1ImplicitRejection).Take());
     }
 
     [Theory, InlineData(1024, false), InlineData(1024, true), InlineData(1025, true)]
@@ -53,15 +64,23 @@ public sealed class MalformedBlockTests
         BigInteger top = BigInteger.One << (bits - 1);
         // The bit above a PSS encoding is set too, which takes a block that then stays below the modulus.
         BigInteger number = Enumerable.Range(0, 1000)
-            .Select(_ => BigInteger.ModPow(TestKeys.Number(platform.SignData([1], Sha256, padding)), 65537, n)).First(x => x + top < n);
+            .Select(_ => BigInteger.ModPow(TestKeys.Number(platform.SignData([1], Sha256, padding)), 65537, n))
+            .First(x => x + top < n);
         byte[] good = TestKeys.Bytes(number, length);
-        byte[][] blocks = [good, TestKeys.Bytes(number + top, length), .. Enumerable.Range(0, length).SelectMany(at => (byte[][])[good.Flipped(at), good.Flipped(at, 2)])];
+        byte[][] blocks =
+        [
+            good, TestKeys.Bytes(number + top, length),
+            .. Enumerable.Range(0, length).SelectMany(at => (byte[][])[good.Flipped(at), good.Flipped(at, 2)]),
+        ];
 
         byte[] signatures = [.. blocks.SelectMany(block => block)];
         Engine.ApplyPrivate(key, signatures, signatures, new bool[blocks.Length]);
-        foreach (SignaturePadding verifier in (SignaturePadding[])[padding, pss ? new PssPadding(PssPadding.AnySaltLength) : padding])
+        using RsaBatch messages = RsaBatch.From(blocks.Select(_ => new byte[] { 1 }));
+        SignaturePadding[] verifiers = pss ? [padding, new PssPadding(PssPadding.AnySaltLength)] : [padding];
+        foreach (SignaturePadding verifier in verifiers)
         {
-            bool[] valid = Engine.VerifyData(key.PublicKey, RsaBatch.From(blocks.Select(_ => new byte[] { 1 })), RsaBatch.From(signatures, length), Sha256, verifier);
+            using RsaBatch signed = RsaBatch.From(signatures, length);
+            bool[] valid = Engine.VerifyData(key.PublicKey, messages, signed, Sha256, verifier);
             Assert.Equal([true, .. new bool[blocks.Length - 1]], valid);
         }
     }
@@ -72,21 +91,27 @@ public sealed class MalformedBlockTests
         using RsaPrivateKey key = TestKeys.Create(1025);
         byte[] salted = SHA256.HashData([]), block = [0, .. Mask(salted, new byte[95]), .. salted, 0xbc];
         Engine.ApplyPrivate(key, block, block, new bool[1]);
-        Assert.Equal([false], Engine.VerifyData(key.PublicKey, RsaBatch.From([[1]]), RsaBatch.From([block]), Sha256, new PssPadding(PssPadding.AnySaltLength)));
+        PssPadding anySalt = new(PssPadding.AnySaltLength);
+        bool[] valid = Engine.VerifyData(key.PublicKey, RsaBatch.From([[1]]), RsaBatch.From([block]), Sha256, anySalt);
+        Assert.Equal([false], valid);
     }
 
     [Fact]
     public void Pkcs1SignatureNeedsEightBytesOfFiller()
     {
         // A DigestInfo of SHA-384 has 67 bytes, and its frame three more.
-        using RsaPrivateKey enough = RsaPrivateKey.Generate(8 * 78, Engine), tooSmall = RsaPrivateKey.Generate(8 * 77, Engine);
+        using RsaPrivateKey enough = RsaPrivateKey.Generate(8 * 78, Engine);
+        using RsaPrivateKey tooSmall = RsaPrivateKey.Generate(8 * 77, Engine);
         using RsaBatch messages = RsaBatch.From([[1]]);
-        Assert.NotNull(Engine.SignData(enough, messages, HashAlgorithmName.SHA384, RSASignaturePadding.Pkcs1).Take()[0]);
-        Assert.Throws<CryptographicException>(() => Engine.SignData(tooSmall, messages, HashAlgorithmName.SHA384, RSASignaturePadding.Pkcs1));
+        RsaBatch Sign(RsaPrivateKey key) =>
+            Engine.SignData(key, messages, HashAlgorithmName.SHA384, RSASignaturePadding.Pkcs1);
+        Assert.NotNull(Sign(enough).Take()[0]);
+        Assert.Throws<CryptographicException>(() => Sign(tooSmall));
     }
 
     private static RsaBatch Encrypt(RsaPrivateKey key, byte[][] blocks) =>
-        RsaBatch.From(blocks.Select(block => TestKeys.Bytes(BigInteger.ModPow(TestKeys.Number(block), 65537, key.PublicKey.Modulus), block.Length)));
+        RsaBatch.From(blocks.Select(block =>
+            TestKeys.Bytes(BigInteger.ModPow(TestKeys.Number(block), 65537, key.PublicKey.Modulus), block.Length)));
 
     private static byte[] Oaep(byte first, byte[] data)
     {
@@ -95,5 +120,8 @@ public sealed class MalformedBlockTests
     }
 
     private static byte[] Mask(byte[] seed, byte[] target) =>
-        [.. target.Zip(Enumerable.Range(0, 8).SelectMany(counter => SHA256.HashData([.. seed, 0, 0, 0, (byte)counter])), (a, b) => (byte)(a ^ b))];
+        [.. target.Zip(Mgf1(seed), (a, b) => (byte)(a ^ b))];
+
+    private static IEnumerable<byte> Mgf1(byte[] seed) =>
+        Enumerable.Range(0, 8).SelectMany(counter => SHA256.HashData([.. seed, 0, 0, 0, (byte)counter]));
 }

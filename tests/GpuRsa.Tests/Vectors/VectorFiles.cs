@@ -11,12 +11,15 @@ internal sealed class Case(Dictionary<string, string> fields)
 
     public string this[string name] => fields[name];
 
-    public byte[] Bytes(string name) => Convert.FromHexString(fields[name].Length % 2 == 0 ? fields[name] : "0" + fields[name]);
+    public byte[] Bytes(string name) =>
+        Convert.FromHexString(fields[name].Length % 2 == 0 ? fields[name] : "0" + fields[name]);
 
-    public RsaPublicKey PublicKey() => RsaPublicKey.FromParameters(new() { Modulus = Bytes("n"), Exponent = Bytes("e") });
+    public RsaPublicKey PublicKey() =>
+        RsaPublicKey.FromParameters(new() { Modulus = Bytes("n"), Exponent = Bytes("e") });
 
     /// <summary>Shared, since finding the primes of a key that comes without them is slow.</summary>
-    public RsaPrivateKey PrivateKey() => PrivateKeys.GetOrAdd(fields["n"] + fields["d"], _ => RsaPrivateKey.FromParameters(Parameters()));
+    public RsaPrivateKey PrivateKey() =>
+        PrivateKeys.GetOrAdd(fields["n"] + fields["d"], _ => RsaPrivateKey.FromParameters(Parameters()));
 
     public RSAParameters Parameters() => new()
     {
@@ -58,7 +61,9 @@ internal static partial class VectorFiles
         return Path.Join(folder, name);
     }
 
-    /// <summary>The cases of a file from RSA Laboratories or NIST, each of which ends with the field <paramref name="last"/>.</summary>
+    /// <summary>
+    /// The cases of a file from RSA Laboratories or NIST, each of which ends with the field <paramref name="last"/>.
+    /// </summary>
     public static List<Case> Read(string name, string last)
     {
         Regex pattern = name.StartsWith("nist/", StringComparison.Ordinal) ? NistField() : RsaLabsField();

@@ -10,13 +10,18 @@ internal static class Asn
     /// <summary>The tag [0], under which PKCS #7 and PKCS #12 keep a content.</summary>
     public static Asn1Tag Content => new(TagClass.ContextSpecific, 0);
 
-    public static AsnReader Open(ReadOnlyMemory<byte> sequence) => new AsnReader(sequence, AsnEncodingRules.BER).ReadSequence();
+    public static AsnReader Open(ReadOnlyMemory<byte> sequence) =>
+        new AsnReader(sequence, AsnEncodingRules.BER).ReadSequence();
 
-    /// <summary>A letter for each of the first fields: Integer, Sequence, Octets, Bits, object iDentifier, or ? for any other.</summary>
+    /// <summary>
+    /// A letter for each of the first fields: Integer, Sequence, Octets, Bits, object iDentifier, or ? for any other.
+    /// DER does not name its structures, but those of key files all differ in this. A public key of PKCS #1 is "II".
+    /// </summary>
     public static string Shape(ReadOnlyMemory<byte> sequence)
     {
         string shape = "";
-        for (AsnReader fields = Open(sequence); fields.HasData && shape.Length < LongestShape; fields.ReadEncodedValue())
+        AsnReader fields = Open(sequence);
+        for (; fields.HasData && shape.Length < LongestShape; fields.ReadEncodedValue())
         {
             Asn1Tag tag = fields.PeekTag();
             shape += tag.TagClass != TagClass.Universal ? '?' : (UniversalTagNumber)tag.TagValue switch

@@ -16,11 +16,12 @@ internal static class Base64Text
         char[] digits = new char[text.Length];
         try
         {
+            // All is turned into the URL alphabet. That decoder would take % as padding, so % is made invalid.
             int count = 0;
             foreach (char c in text)
             {
                 if (!char.IsWhiteSpace(c))
-                    digits[count++] = c switch { '+' => '-', '/' => '_', '%' => '*', _ => c }; // Base64Url would take % as padding.
+                    digits[count++] = c switch { '+' => '-', '/' => '_', '%' => '*', _ => c };
             }
             ReadOnlySpan<char> bare = digits.AsSpan(0, count).TrimEnd('=');
             byte[] bytes = new byte[bare.Length * 3L / 4];

@@ -65,13 +65,19 @@ internal sealed class Certificate
     /// </summary>
     public bool MayBeSignedBy(RSAParameters? issuer)
     {
-        if (issuer is not { } key || key.Exponent.Digits().Length > 4 || key.Modulus.Digits().Length is 0 or > 2048)
+        if (issuer is not { } key)
             return true;
         ReadOnlySpan<byte> modulus = key.Modulus.Digits();
+        bool isCostly = key.Exponent.Digits().Length > sizeof(uint) || modulus.Length > KeyAlgebra.MaxKeySize / 8;
+        if (isCostly || modulus.IsEmpty)
+            return true;
         if (_signature.Length != 1 + modulus.Length) // A BIT STRING starts with its count of unused bits.
             return false;
         BigInteger opened = BigInteger.ModPow(Number(_signature), Number(key.Exponent), Number(modulus));
-        return opened.ToByteArray(isUnsigned: true, isBigEndian: true) is [1, 0xFF, 0xFF, 0xFF, ..] or [.., 0xBC];
+        byte[] block = opened.ToByteArray(isUnsigned: true, isBigEndian: true);
+        bool looksLikePkcs1 = block is [1, 0xFF, 0xFF, 0xFF, ..];
+        bool looksLikePss = block is [.., 0xBC];
+        return looksLikePkcs1 || looksLikePss;
     }
 
     private static BigInteger Number(ReadOnlySpan<byte> bytes) => new(bytes, isUnsigned: true, isBigEndian: true);
@@ -90,7 +96,7 @@ internal sealed class Certificate
                 continue;
             if (extension.PeekTag() == Asn1Tag.Boolean)
                 extension.ReadEncodedValue(); // Whether it is critical.
-            return extension.ReadOctetString() is [0x30, _, 1, 1, not 0, ..];
+            return extension.ReadOctetString() is [0x30, _, 1, 1, not 0, ..]; // SEQUENCE { BOOLEAN true, … }
         }
         return false;
     }

@@ -18,12 +18,12 @@ internal static class DerKey
         return Asn.Shape(der) switch
         {
             "II" when IsSignature(Pkcs1Public(Asn.Open(der))) => null,
-            "II" => new(Pkcs1Public(fields), "PKCS #1"),
+            "II" => new(Pkcs1Public(fields), "PKCS #1"), // n, e
             "IIIIII" => throw Refuse.NotRsa("DSA"),
-            ['I', 'I', ..] => new(Pkcs1Private(fields), "PKCS #1"),
-            ['I', 'S', 'O', ..] => new(Pkcs8(fields), "PKCS #8"),
+            ['I', 'I', ..] => new(Pkcs1Private(fields), "PKCS #1"), // version, n, e, d, p, q, dp, dq, qinv
+            ['I', 'S', 'O', ..] => new(Pkcs8(fields), "PKCS #8"), // version, algorithm, a private key of PKCS #1
             ['I', 'O', ..] => throw Refuse.NotRsa("EC"),
-            "SB" => new(Spki(fields), "SubjectPublicKeyInfo"),
+            "SB" => new(Spki(fields), "SubjectPublicKeyInfo"), // algorithm, a public key of PKCS #1
             _ => null,
         };
     }
@@ -38,11 +38,13 @@ internal static class DerKey
     private static bool IsSignature(RSAParameters pair) =>
         pair is { Modulus.Length: <= 67, Exponent.Length: >= 28 } && pair.Modulus.Length - pair.Exponent.Length <= 4;
 
-    private static RSAParameters Pkcs1Public(AsnReader fields) => new() { Modulus = Number(fields), Exponent = Number(fields) };
+    private static RSAParameters Pkcs1Public(AsnReader fields) =>
+        new() { Modulus = Number(fields), Exponent = Number(fields) };
 
     private static RSAParameters Pkcs1Private(AsnReader fields)
     {
-        if (Number(fields) is not [0] and var version)
+        byte[] version = Number(fields);
+        if (version is not [0])
             throw version is [1] ? Refuse.MultiPrime() : Refuse.Damaged("PKCS #1 key");
         RSAParameters key = Pkcs1Public(fields);
         (key.D, key.P, key.Q) = (Number(fields), Number(fields), Number(fields));
@@ -59,10 +61,14 @@ internal static class DerKey
         return Pkcs1Private(Asn.Open(inner.Bytes));
     }
 
-    /// <summary>Reads an INTEGER as unsigned: some writers leave out the sign byte, and some keep needless zeros.</summary>
+    /// <summary>
+    /// Reads an INTEGER as unsigned: some writers leave out the sign byte, and some keep needless zeros.
+    /// </summary>
     private static byte[] Number(AsnReader fields)
     {
-        byte[] number = fields.PeekTag() == Asn1Tag.Integer ? fields.PeekContentBytes().ToArray() : throw new AsnContentException();
+        if (fields.PeekTag() != Asn1Tag.Integer)
+            throw new AsnContentException();
+        byte[] number = fields.PeekContentBytes().ToArray();
         fields.ReadEncodedValue();
         return number;
     }

@@ -10,9 +10,12 @@ internal static class DerWriter
     /// <summary>RSAPrivateKey if there is a private exponent, and otherwise RSAPublicKey.</summary>
     public static byte[] Pkcs1(RSAParameters key) => Sequence(writer =>
     {
-        byte[]?[] numbers = key.D is null ? [key.Modulus, key.Exponent] : [null, key.Modulus, key.Exponent, .. key.Secrets()];
+        byte[] version = [0];
+        byte[]?[] numbers = key.D is null
+            ? [key.Modulus, key.Exponent]
+            : [version, key.Modulus, key.Exponent, .. key.Secrets()];
         foreach (byte[]? number in numbers)
-            writer.WriteIntegerUnsigned(number.Digits() is { IsEmpty: false } digits ? digits : [0]); // The version is 0.
+            writer.WriteIntegerUnsigned(number.Digits() is { IsEmpty: false } digits ? digits : [0]);
     });
 
     public static byte[] Pkcs8(RSAParameters key) => Sequence(writer =>

@@ -5,7 +5,9 @@ using GpuRsa.Buffers;
 
 namespace GpuRsa.Keys.Formats;
 
-/// <summary>OpenSSL's traditional PEM encryption, marked by a DEK-Info header. It is weak, so it is read and never written.</summary>
+/// <summary>
+/// OpenSSL's traditional PEM encryption, marked by a DEK-Info header. It is weak, so it is read and never written.
+/// </summary>
 internal static partial class EncryptedPem
 {
     /// <summary>The DER inside, or null if the body is not encrypted.</summary>
@@ -14,17 +16,19 @@ internal static partial class EncryptedPem
         if (!body.Contains("DEK-Info:", StringComparison.Ordinal))
             return null;
         Match header = Header().Match(body);
-        using SymmetricAlgorithm cipher = Cipher(header.Success ? header.Groups["cipher"].Value : throw Refuse.Damaged("PEM's DEK-Info line"));
-        byte[] iv = Convert.FromHexString(header.Groups["iv"].ValueSpan), encrypted = Base64Text.Decode(body.AsSpan(header.Index + header.Length), "PEM");
+        if (!header.Success)
+            throw Refuse.Damaged("PEM's DEK-Info line");
+        using SymmetricAlgorithm cipher = Cipher(header.Groups["cipher"].Value);
+        byte[] iv = Convert.FromHexString(header.Groups["iv"].ValueSpan);
+        byte[] encrypted = Base64Text.Decode(body.AsSpan(header.Index + header.Length), "PEM");
         if (iv.Length != cipher.BlockSize / 8 || encrypted.Length % iv.Length != 0)
             throw Refuse.Malformed("The encrypted PEM is damaged or truncated.");
         try
         {
-            using WipedBytes key = new(DeriveKey(password, iv.AsSpan(0, 8), cipher.KeySize / 8));
+            using WipedBytes key = new(DeriveKey(password, salt: iv.AsSpan(0, 8), cipher.KeySize / 8));
             cipher.Key = key.Bytes;
             byte[] der = cipher.DecryptCbc(encrypted, iv);
-            // One wrong password in 256 gives valid padding.
-            if (der is [0x30, ..] && AsnDecoder.TryReadEncodedValue(der, AsnEncodingRules.BER, out _, out _, out _, out int length) && length == der.Length)
+            if (IsOneSequence(der)) // One wrong password in 256 gives valid padding.
                 return der;
         }
         catch (CryptographicException)
@@ -33,6 +37,11 @@ internal static partial class EncryptedPem
         }
         throw Refuse.Password(password);
     }
+
+    private static bool IsOneSequence(byte[] der) =>
+        der is [0x30, ..]
+        && AsnDecoder.TryReadEncodedValue(der, AsnEncodingRules.BER, out _, out _, out _, out int length)
+        && length == der.Length;
 
 #pragma warning disable CA5350, CA5351 // The format dictates MD5, and old keys DES.
     private static SymmetricAlgorithm Cipher(string name)
@@ -50,10 +59,13 @@ internal static partial class EncryptedPem
         return cipher;
     }
 
-    /// <summary>EVP_BytesToKey, with MD5 and one iteration.</summary>
+    /// <summary>
+    /// OpenSSL's EVP_BytesToKey: the first half is MD5(password | salt), and the second MD5(first | password | salt).
+    /// </summary>
     private static byte[] DeriveKey(ReadOnlySpan<char> password, ReadOnlySpan<byte> salt, int length)
     {
-        using WipedBytes secret = WipedBytes.Utf8(password), input = new([.. new byte[MD5.HashSizeInBytes], .. secret.Bytes, .. salt]);
+        using WipedBytes secret = WipedBytes.Utf8(password);
+        using WipedBytes input = new([.. new byte[MD5.HashSizeInBytes], .. secret.Bytes, .. salt]);
         using WipedBytes key = new(new byte[2 * MD5.HashSizeInBytes]);
         MD5.HashData(input.Bytes.AsSpan(MD5.HashSizeInBytes), key.Bytes);
         key.Bytes.AsSpan(0, MD5.HashSizeInBytes).CopyTo(input.Bytes);

@@ -8,7 +8,8 @@ namespace GpuRsa.Keys.Formats;
 /// <summary>EncryptedPrivateKeyInfo (RFC 5958).</summary>
 internal static class EncryptedPkcs8
 {
-    private static readonly PbeParameters Written = new(PbeEncryptionAlgorithm.Aes256Cbc, HashAlgorithmName.SHA256, 600_000);
+    private static readonly PbeParameters Written =
+        new(PbeEncryptionAlgorithm.Aes256Cbc, HashAlgorithmName.SHA256, iterationCount: 600_000);
 
     public static byte[] Encrypt(byte[] pkcs8, ReadOnlySpan<char> password) =>
         Pkcs8PrivateKeyInfo.Decode(pkcs8, out _, skipCopy: true).Encrypt(password, Written);

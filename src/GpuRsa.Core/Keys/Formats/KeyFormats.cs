@@ -3,7 +3,9 @@ namespace GpuRsa;
 /// <summary>The forms in which a private key can be written.</summary>
 public enum PrivateKeyFormat
 {
-    /// <summary>PKCS #8 as text: <c>BEGIN PRIVATE KEY</c>, or with a password <c>BEGIN ENCRYPTED PRIVATE KEY</c>.</summary>
+    /// <summary>
+    /// PKCS #8 as text: <c>BEGIN PRIVATE KEY</c>, or with a password <c>BEGIN ENCRYPTED PRIVATE KEY</c>.
+    /// </summary>
     Pkcs8Pem,
 
     /// <summary>PKCS #8 in binary, encrypted if there is a password.</summary>

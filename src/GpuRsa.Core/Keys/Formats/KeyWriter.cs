@@ -18,15 +18,17 @@ internal static class KeyWriter
         PublicKeyFormat.Pkcs1Der => DerWriter.Pkcs1(key),
         PublicKeyFormat.Jwk => Line(JsonWebKey.Write(key)),
         PublicKeyFormat.Xml => Line(XmlKey.Write(key)),
-        PublicKeyFormat.OpenSsh => Line("ssh-rsa " + Convert.ToBase64String(SshWire.EncodePublicKey(key.Modulus, key.Exponent))),
+        PublicKeyFormat.OpenSsh => Line($"ssh-rsa {SshBase64(key)}"),
         _ => throw new ArgumentOutOfRangeException(nameof(format)),
     };
 
     public static byte[] Write(RSAParameters key, PrivateKeyFormat format, ReadOnlySpan<char> password) => format switch
     {
-        PrivateKeyFormat.Pkcs8Pem => Pem(password.IsEmpty ? "PRIVATE KEY"u8 : "ENCRYPTED PRIVATE KEY"u8, Pkcs8(key, password)),
+        PrivateKeyFormat.Pkcs8Pem when password.IsEmpty => Pem("PRIVATE KEY"u8, DerWriter.Pkcs8(key)),
+        PrivateKeyFormat.Pkcs8Pem => Pem("ENCRYPTED PRIVATE KEY"u8, Pkcs8(key, password)),
         PrivateKeyFormat.Pkcs8Der => Pkcs8(key, password),
-        _ when !password.IsEmpty => throw new ArgumentException("Only PKCS #8 can be written with a password.", nameof(password)),
+        _ when !password.IsEmpty =>
+            throw new ArgumentException("Only PKCS #8 can be written with a password.", nameof(password)),
         PrivateKeyFormat.Pkcs1Pem => Pem("RSA PRIVATE KEY"u8, DerWriter.Pkcs1(key)),
         PrivateKeyFormat.Pkcs1Der => DerWriter.Pkcs1(key),
         PrivateKeyFormat.Jwk => Line(JsonWebKey.Write(key)),
@@ -41,7 +43,7 @@ internal static class KeyWriter
         if (password.IsEmpty)
             return DerWriter.Pkcs8(key);
 
-        // UTF-8 would write U+FFFD for each of them, so that other passwords would open the key.
+        // UTF-8 would write U+FFFD for each lone surrogate, so that other passwords would open the key.
         if (HasLoneSurrogate(password))
             throw new ArgumentException(
                 "The password is not valid Unicode: it has half of a surrogate pair.", nameof(password));
@@ -67,6 +69,9 @@ internal static class KeyWriter
         text[length] = (byte)'\n';
         return text;
     }
+
+    private static string SshBase64(RSAParameters key) =>
+        Convert.ToBase64String(SshWire.EncodePublicKey(key.Modulus, key.Exponent));
 
     private static byte[] Line(string text) => Encoding.ASCII.GetBytes(text + "\n");
 }

@@ -5,8 +5,10 @@ namespace GpuRsa.Keys.Formats;
 /// <summary>The object identifiers that key files use.</summary>
 internal static class Oids
 {
-    public const string Rsa = "1.2.840.113549.1.1.1", RsaOaep = "1.2.840.113549.1.1.7", RsaPss = "1.2.840.113549.1.1.10";
-    public const string Pbkdf2 = "1.2.840.113549.1.5.12", Pbes2 = "1.2.840.113549.1.5.13", Pbmac1 = "1.2.840.113549.1.5.14";
+    public const string Rsa = "1.2.840.113549.1.1.1", RsaOaep = "1.2.840.113549.1.1.7";
+    public const string RsaPss = "1.2.840.113549.1.1.10";
+    public const string Pbkdf2 = "1.2.840.113549.1.5.12", Pbes2 = "1.2.840.113549.1.5.13";
+    public const string Pbmac1 = "1.2.840.113549.1.5.14";
     public const string Mgf1 = "1.2.840.113549.1.1.8", Sha384 = "2.16.840.1.101.3.4.2.2";
     public const string Data = "1.2.840.113549.1.7.1", SignedData = "1.2.840.113549.1.7.2";
     public const string EncryptedData = "1.2.840.113549.1.7.6";
@@ -29,7 +31,8 @@ internal static class Oids
     };
 
     /// <summary>
-    /// The schemes of PBES1 that use MD5 or SHA-1, and with no such hash, those of PKCS #12 that use a block cipher.
+    /// The schemes from before PBES2, each of which has one identifier for its cipher and its password hash together.
+    /// Those of PBES1 name the hash for PBKDF1. Those of PKCS #12 have a derivation of their own, and so null.
     /// </summary>
     public static (string Cipher, int KeyLength, HashAlgorithmName? Pbkdf1)? LegacyScheme(string oid) => oid switch
     {

@@ -6,6 +6,11 @@ using GpuRsa.Keys.Passwords;
 namespace GpuRsa.Keys.Formats;
 
 /// <summary>OpenSSH's own private key format, openssh-key-v1, with or without a passphrase.</summary>
+/// <remarks>
+/// After the magic come these <see cref="SshWire"/> fields: the cipher, the password hash, that hash's options, the
+/// number of keys, the public key, and the secret part. GCM's tag follows. The secret part starts with one random
+/// number written twice, which shows whether the password was right, and then has the type, n, e, d, qinv, p and q.
+/// </remarks>
 internal static class OpenSshKey
 {
     private const string Form = "OpenSSH key";
@@ -35,8 +40,15 @@ internal static class OpenSshKey
             throw isEncrypted ? Refuse.Password(password) : Refuse.Damaged(Form);
         if (secret.ReadName() != "ssh-rsa")
             throw Refuse.Damaged(Form);
-        RSAParameters numbers = new() { Modulus = secret.ReadNumber(), Exponent = secret.ReadNumber(), D = secret.ReadNumber() };
-        (numbers.InverseQ, numbers.P, numbers.Q) = (secret.ReadNumber(), secret.ReadNumber(), secret.ReadNumber());
+        RSAParameters numbers = new()
+        {
+            Modulus = secret.ReadNumber(),
+            Exponent = secret.ReadNumber(),
+            D = secret.ReadNumber(),
+            InverseQ = secret.ReadNumber(),
+            P = secret.ReadNumber(),
+            Q = secret.ReadNumber(),
+        };
         ParsedKey key = new(numbers, isEncrypted ? "encrypted OpenSSH" : "OpenSSH");
         if (key.HasSamePublicHalf(publicHalf))
             return key;
@@ -48,12 +60,15 @@ internal static class OpenSshKey
         string cipher, SshWire options, ReadOnlySpan<byte> encrypted, ReadOnlySpan<byte> tag,
         ReadOnlySpan<char> password, PasswordWork work)
     {
-        (int keyLength, string mode) = cipher.Split('-') switch
+        if (cipher.Split('-') is not [var aesName, var modeName]
+            || aesName is not ("aes128" or "aes192" or "aes256")
+            || modeName is not ("ctr" or "cbc" or "gcm@openssh.com"))
         {
-            [var aes and ("aes128" or "aes192" or "aes256"), var name and ("ctr" or "cbc" or "gcm@openssh.com")] =>
-                (aes == "aes128" ? 16 : aes == "aes192" ? 24 : 32, name[..3]),
-            _ => throw Refuse.Encryption("AES in CTR, CBC or GCM mode"),
-        };
+            throw Refuse.Encryption("AES in CTR, CBC or GCM mode");
+        }
+        int keyLength = aesName switch { "aes128" => 16, "aes192" => 24, _ => 32 };
+        string mode = modeName[..3];
+        int ivLength = mode == "gcm" ? GcmNonce : Block;
         ReadOnlySpan<byte> salt = options.ReadBytes();
         int rounds = work.AddBcrypt(options.ReadUInt32());
         if (encrypted.Length % Block != 0 || (mode == "gcm" && tag.Length != GcmTag))
@@ -62,7 +77,7 @@ internal static class OpenSshKey
             throw Refuse.Password(password);
 
         using WipedBytes secret = WipedBytes.Utf8(password);
-        using WipedBytes derived = new(BcryptPbkdf.Derive(secret.Bytes, salt, rounds, keyLength + (mode == "gcm" ? GcmNonce : Block)));
+        using WipedBytes derived = new(BcryptPbkdf.Derive(secret.Bytes, salt, rounds, keyLength + ivLength));
         ReadOnlySpan<byte> key = derived.Bytes.AsSpan(0, keyLength), iv = derived.Bytes.AsSpan(keyLength);
         if (mode == "gcm")
             return DecryptGcm(key, iv, encrypted, tag) ?? throw Refuse.Password(password);
@@ -71,7 +86,8 @@ internal static class OpenSshKey
         return mode == "cbc" ? block.DecryptCbc(encrypted, iv, PaddingMode.None) : DecryptCtr(block, iv, encrypted);
     }
 
-    private static byte[]? DecryptGcm(ReadOnlySpan<byte> key, ReadOnlySpan<byte> nonce, ReadOnlySpan<byte> encrypted, ReadOnlySpan<byte> tag)
+    private static byte[]? DecryptGcm(
+        ReadOnlySpan<byte> key, ReadOnlySpan<byte> nonce, ReadOnlySpan<byte> encrypted, ReadOnlySpan<byte> tag)
     {
         using AesGcm gcm = new(key, GcmTag);
         byte[] plain = new byte[encrypted.Length];
@@ -86,6 +102,7 @@ internal static class OpenSshKey
         }
     }
 
+    /// <summary>The framework has no counter mode: it is the XOR with the encryptions of iv, iv + 1 and on.</summary>
     private static byte[] DecryptCtr(Aes aes, ReadOnlySpan<byte> iv, ReadOnlySpan<byte> encrypted)
     {
         byte[] stream = new byte[encrypted.Length];

@@ -55,19 +55,17 @@ internal static class PasswordCipher
         int iterations = (int)pbkdf2.ReadInteger();
         int length = cipher switch { Oids.Des => 8, Oids.Aes128 or Oids.Rc2 => 16, Oids.Aes256 => 32, _ => 24 };
         if (pbkdf2.HasData && pbkdf2.PeekTag() == Asn1Tag.Integer)
-            length = pbkdf2.TryReadInt32(out int stated) && stated is > 0 and <= 32
-                ? stated
-                : throw new AsnContentException();
-        HashAlgorithmName? hash = pbkdf2.HasData
-            ? Oids.HashOfHmac(pbkdf2.ReadSequence().ReadObjectIdentifier())
+        {
+            if (!pbkdf2.TryReadInt32(out length) || length is <= 0 or > 32)
+                throw new AsnContentException();
+        }
+        HashAlgorithmName hash = pbkdf2.HasData
+            ? Oids.HashOfHmac(pbkdf2.ReadSequence().ReadObjectIdentifier()) ?? throw new AsnContentException()
             : HashAlgorithmName.SHA1;
         byte[] iv = encryption.ReadOctetString();
         try
         {
-            return (
-                cipher,
-                Rfc2898DeriveBytes.Pbkdf2(password, salt, iterations, hash ?? throw new AsnContentException(), length),
-                iv);
+            return (cipher, Rfc2898DeriveBytes.Pbkdf2(password, salt, iterations, hash, length), iv);
         }
         catch (CryptographicException)
         {
@@ -105,7 +103,10 @@ internal static class PasswordCipher
 
         byte[] key = LegacyKdf.Pkcs12(LegacyKdf.KeyPurpose, password, salt, iterations, length);
         if (cipher == Oids.TripleDes && length == 2 * LegacyBlock)
-            key = [.. key, .. key[..LegacyBlock]]; // With two keys, the first serves as the third.
+        {
+            using WipedBytes two = new(key);
+            key = [.. two.Bytes, .. two.Bytes.AsSpan(0, LegacyBlock)]; // With two keys, the first serves as the third.
+        }
         return (cipher, key, LegacyKdf.Pkcs12(LegacyKdf.IvPurpose, password, salt, iterations, LegacyBlock));
     }
 

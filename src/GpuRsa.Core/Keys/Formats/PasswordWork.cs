@@ -4,10 +4,13 @@ using GpuRsa.Keys.Passwords;
 
 namespace GpuRsa.Keys.Formats;
 
-/// <summary>Adds up the iterations that one file asks for before any is run, so that a hostile count costs nothing.</summary>
+/// <summary>
+/// Adds up the iterations that one file asks for before any is run, so that a hostile count costs nothing.
+/// </summary>
 internal sealed class PasswordWork
 {
-    private const int MaxIterations = 5_000_000, MaxBcryptRounds = 1_024, MaxArgon2Kibibytes = 128 << 10, MaxArgon2Blocks = 2 << 20;
+    private const int MaxIterations = 5_000_000, MaxBcryptRounds = 1_024;
+    private const int MaxArgon2Kibibytes = 128 << 10, MaxArgon2Blocks = 2 << 20;
     private BigInteger _iterations;
     private UInt128 _bcryptRounds, _argon2Blocks;
 

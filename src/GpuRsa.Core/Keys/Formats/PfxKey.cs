@@ -8,8 +8,12 @@ namespace GpuRsa.Keys.Formats;
 /// PKCS #12 (RFC 7292): its private keys, or else its certificates. No key store of the system is touched.
 /// </summary>
 /// <remarks>
+/// A PFX is a list of parts under one MAC. A part is open or locked with the password, and holds a list of bags. A bag
+/// holds a certificate, a key, a key that is locked by itself (a "shrouded" one), or more bags.
+/// <para>
 /// The framework follows nested bags by recursion with no limit. So it checks only the MAC, once the open parts are
 /// known to be shallow, and never sees inside an encrypted part.
+/// </para>
 /// </remarks>
 internal sealed class PfxKey(PasswordWork work, Action<ParsedKey> addKey)
 {
@@ -37,7 +41,9 @@ internal sealed class PfxKey(PasswordWork work, Action<ParsedKey> addKey)
         return reader._hasKey ? [] : reader._certificates;
     }
 
-    /// <summary>Writers spell "no password" in two ways, which the framework tells apart as an empty span and a null one.</summary>
+    /// <summary>
+    /// Writers spell "no password" in two ways, which the framework tells apart as an empty span and a null one.
+    /// </summary>
     private static bool Verify(Pkcs12Info info, scoped ref ReadOnlySpan<char> password)
     {
         if (!password.IsEmpty && info.VerifyMac(password))

@@ -6,7 +6,12 @@ using GpuRsa.Keys.Passwords;
 
 namespace GpuRsa.Keys.Formats;
 
-/// <summary>PuTTY's .ppk, versions 2 and 3. Its MAC is not read: validation checks every number, and the comment is not used.</summary>
+/// <summary>PuTTY's .ppk, versions 2 and 3.</summary>
+/// <remarks>
+/// The file is lines of "Header: value". Two headers are followed by base64 of <see cref="SshWire"/> fields: the public
+/// key, and then d, p, q and qinv, which may be encrypted. Version 2 hashes the password with SHA-1, and version 3 with
+/// Argon2. The closing MAC is not read: validation checks every number, and the comment is not used.
+/// </remarks>
 internal static class PuttyKey
 {
     public const string Begin = "PuTTY-User-Key-File-";
@@ -29,16 +34,28 @@ internal static class PuttyKey
         using WipedBytes derived = new(version == '3' ? DeriveByArgon2(lines, password, work) : DeriveBySha1(password));
         using Aes aes = Aes.Create();
         aes.SetKey(derived.Bytes.AsSpan(0, KeyLength));
-        using WipedBytes plain = new(aes.DecryptCbc(secret.Bytes, derived.Bytes.AsSpan(KeyLength, Block), PaddingMode.None));
+        ReadOnlySpan<byte> iv = derived.Bytes.AsSpan(KeyLength, Block);
+        using WipedBytes plain = new(aes.DecryptCbc(secret.Bytes, iv, PaddingMode.None));
         try
         {
             return new(WithSecrets(publicHalf, plain.Bytes), "encrypted PuTTY");
         }
         catch (RsaKeyException)
         {
-            throw Refuse.Password(password);
+            throw Refuse.Password(password); // Noise has lengths that run past its end.
         }
     }
+
+    private static string Field(string[] lines, string header)
+    {
+        string? found = Array.Find(lines, line => line.StartsWith(header, StringComparison.Ordinal));
+        return found is null ? throw Refuse.Truncated(Form) : found[header.Length..].Trim();
+    }
+
+    private static uint Number(string[] lines, string header) =>
+        uint.TryParse(Field(lines, header), CultureInfo.InvariantCulture, out uint number)
+            ? number
+            : throw Refuse.Damaged(Form);
 
     /// <summary>The lines between a header and the next one.</summary>
     private static byte[] Blob(string[] lines, string header)
@@ -51,33 +68,51 @@ internal static class PuttyKey
     private static RSAParameters WithSecrets(RSAParameters publicHalf, byte[] blob)
     {
         SshWire wire = new(blob);
-        return publicHalf with { D = wire.ReadNumber(), P = wire.ReadNumber(), Q = wire.ReadNumber(), InverseQ = wire.ReadNumber() };
+        return publicHalf with
+        {
+            D = wire.ReadNumber(),
+            P = wire.ReadNumber(),
+            Q = wire.ReadNumber(),
+            InverseQ = wire.ReadNumber(),
+        };
     }
 
     /// <summary>The cipher's key, then its IV, then the MAC's key.</summary>
     private static byte[] DeriveByArgon2(string[] lines, ReadOnlySpan<char> password, PasswordWork work)
     {
-        string Field(string header) => Array.Find(lines, line => line.StartsWith(header, StringComparison.Ordinal))?[header.Length..].Trim() ?? throw Refuse.Truncated(Form);
-        uint Number(string header) => uint.TryParse(Field(header), CultureInfo.InvariantCulture, out uint number) ? number : throw Refuse.Damaged(Form);
-
-        string kind = Field("Key-Derivation:"), hex = Field("Argon2-Salt:");
+        string kind = Field(lines, "Key-Derivation:");
+        string hex = Field(lines, "Argon2-Salt:");
+        if (!Enum.GetNames<Argon2Kind>().Contains(kind))
+            throw Refuse.Encryption("Argon2");
         Argon2 argon2 = work.AddArgon2(
-            Enum.GetNames<Argon2Kind>().Contains(kind) ? Enum.Parse<Argon2Kind>(kind) : throw Refuse.Encryption("Argon2"),
-            Number("Argon2-Memory:"), Number("Argon2-Passes:"), Number("Argon2-Parallelism:"));
+            Enum.Parse<Argon2Kind>(kind),
+            kibibytes: Number(lines, "Argon2-Memory:"),
+            passes: Number(lines, "Argon2-Passes:"),
+            lanes: Number(lines, "Argon2-Parallelism:"));
         byte[] salt = new byte[hex.Length / 2];
         if (Convert.FromHexString(hex, salt, out _, out _) != OperationStatus.Done)
             throw Refuse.Damaged(Form);
-        using WipedBytes secret = password.IsEmpty ? throw Refuse.Password(password) : WipedBytes.Utf8(password);
+        if (password.IsEmpty)
+            throw Refuse.Password(password);
+        using WipedBytes secret = WipedBytes.Utf8(password);
         return argon2.Derive(secret.Bytes, salt, KeyLength + Block + MacKeyLength);
     }
 
-    /// <summary>The cipher's key, then an IV of zeros.</summary>
+    /// <summary>
+    /// The cipher's key, then an IV of zeros. The key is the start of SHA-1(0 | password) | SHA-1(1 | password), where
+    /// each number takes four bytes.
+    /// </summary>
     private static byte[] DeriveBySha1(ReadOnlySpan<char> password)
     {
-        using WipedBytes secret = WipedBytes.Utf8(password), numbered = new([0, 0, 0, 0, .. secret.Bytes]);
+        using WipedBytes secret = WipedBytes.Utf8(password);
+        using WipedBytes numbered = new([0, 0, 0, 0, .. secret.Bytes]);
         byte[] derived = new byte[KeyLength + Block];
-        for (; numbered.Bytes[3] < 2; numbered.Bytes[3]++)
-            CryptographicOperations.HashData(HashAlgorithmName.SHA1, numbered.Bytes, derived.AsSpan(numbered.Bytes[3] * SHA1.HashSizeInBytes));
+        for (byte number = 0; number < 2; number++)
+        {
+            numbered.Bytes[3] = number;
+            Span<byte> digest = derived.AsSpan(number * SHA1.HashSizeInBytes);
+            CryptographicOperations.HashData(HashAlgorithmName.SHA1, numbered.Bytes, digest);
+        }
         derived.AsSpan(KeyLength).Clear();
         return derived;
     }

@@ -14,7 +14,8 @@ internal static class Refuse
 
     public static RsaKeyException Unsupported(string message) => new(RsaKeyProblem.Unsupported, message);
 
-    public static RsaKeyException Encryption(string supported) => Unsupported($"The key's encryption is not supported (only {supported}).");
+    public static RsaKeyException Encryption(string supported) =>
+        Unsupported($"The key's encryption is not supported (only {supported}).");
 
     public static RsaKeyException PastLimit(string message) => new(RsaKeyProblem.PastLimit, message);
 
@@ -24,7 +25,8 @@ internal static class Refuse
     public static RsaKeyException Doubtful(string fact) =>
         new(RsaKeyProblem.Ambiguous, $"{fact}, so it is not clear what is meant.");
 
-    public static RsaKeyException MultiPrime() => Unsupported("The key is multi-prime, and only keys of two primes are supported.");
+    public static RsaKeyException MultiPrime() =>
+        Unsupported("The key is multi-prime, and only keys of two primes are supported.");
 
     public static RsaKeyException Several(string form) =>
         new(RsaKeyProblem.Ambiguous, $"The {form} holds several keys, and just one is needed.");

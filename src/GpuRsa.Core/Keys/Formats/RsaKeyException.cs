@@ -11,7 +11,9 @@ public enum RsaKeyProblem
     /// <summary>The numbers do not make an RSA key.</summary>
     Invalid,
 
-    /// <summary>The key is of another algorithm, has more than two primes, or is locked by a cipher that is not supported.</summary>
+    /// <summary>
+    /// The key is of another algorithm, has more than two primes, or is locked by a cipher that is not supported.
+    /// </summary>
     Unsupported,
 
     /// <summary>The input, the key's size, its nesting or the work of unlocking it is past a stated limit.</summary>

@@ -45,9 +45,7 @@ internal ref struct SshWire(ReadOnlySpan<byte> data, string form = "SSH key")
         if (type == "ssh-rsa-cert-v01@openssh.com")
             wire.ReadBytes(); // A nonce comes before the key, and the signed claims after it.
         else if (type != "ssh-rsa")
-            throw type.Contains('-') && type.All(c => c is > ' ' and <= '~')
-                ? Refuse.NotRsa(type)
-                : Refuse.Damaged("SSH key");
+            throw LooksLikeType(type) ? Refuse.NotRsa(type) : Refuse.Damaged("SSH key");
         RSAParameters key = new() { Exponent = wire.ReadNumber(), Modulus = wire.ReadNumber() };
         return wire.Rest.IsEmpty || type != "ssh-rsa" ? key : throw Refuse.Damaged("SSH key");
     }
@@ -59,6 +57,9 @@ internal ref struct SshWire(ReadOnlySpan<byte> data, string form = "SSH key")
         return field;
     }
 
+    private static bool LooksLikeType(string name) => name.Contains('-') && name.All(c => c is > ' ' and <= '~');
+
+    /// <summary>SSH's numbers are signed, so one whose top bit is set needs a zero before it.</summary>
     private static byte[] Number(ReadOnlySpan<byte> bigEndian)
     {
         ReadOnlySpan<byte> digits = bigEndian.TrimStart((byte)0);

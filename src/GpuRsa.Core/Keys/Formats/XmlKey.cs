@@ -3,7 +3,9 @@ using System.Xml;
 
 namespace GpuRsa.Keys.Formats;
 
-/// <summary>XML Signature's RSAKeyValue, as .NET writes it, or a serialized RSAParameters, which has the same children.</summary>
+/// <summary>
+/// XML Signature's RSAKeyValue, as .NET writes it, or a serialized RSAParameters, which has the same children.
+/// </summary>
 internal static class XmlKey
 {
     private const string Form = "XML key";
@@ -56,7 +58,8 @@ internal static class XmlKey
     /// <remarks>Leading zeros stay, since .NET on Windows wants every number at its full width.</remarks>
     public static string Write(RSAParameters key)
     {
-        IEnumerable<string> elements = Names.Zip([key.Modulus, key.Exponent, key.P, key.Q, key.DP, key.DQ, key.InverseQ, key.D])
+        byte[]?[] numbers = [key.Modulus, key.Exponent, key.P, key.Q, key.DP, key.DQ, key.InverseQ, key.D];
+        IEnumerable<string> elements = Names.Zip(numbers)
             .Where(element => element.Second is not null)
             .Select(element => $"<{element.First}>{Convert.ToBase64String(element.Second!)}</{element.First}>");
         return $"<RSAKeyValue>{string.Concat(elements)}</RSAKeyValue>";

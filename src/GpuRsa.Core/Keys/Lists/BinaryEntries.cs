@@ -8,6 +8,9 @@ namespace GpuRsa.Keys.Lists;
 /// <summary>Finds a binary form from its first bytes, and hands it to that form's reader.</summary>
 internal static class BinaryEntries
 {
+    // Tags of ASN.1. A tag is followed by a length below 0x80, or by 0x80 plus the number of bytes in a longer one.
+    private const byte Integer = 0x02, Oid = 0x06, Sequence = 0x30, LongLength = 0x80;
+
     private enum Form { None, Asn, Capi, Cng, SshPublic, OpenSsh }
 
     /// <summary>
@@ -16,8 +19,8 @@ internal static class BinaryEntries
     public static bool StartsClearly(ReadOnlySpan<byte> data) => FormOf(data) switch
     {
         Form.None => false,
-        Form.Asn =>
-            data is [_, < 0x80, ..] || Asn.HeaderLength(data) is int header && data[header..] is [2 or 6 or 0x30, ..],
+        Form.Asn when data is [_, < LongLength, ..] => true, // FormOf has seen its first field.
+        Form.Asn => Asn.HeaderLength(data) is int header && data[header..] is [Integer or Oid or Sequence, ..],
         _ => true,
     };
 
@@ -41,8 +44,9 @@ internal static class BinaryEntries
 
     private static Form FormOf(ReadOnlySpan<byte> data) => data switch
     {
-        [0x30, >= 0x80 and <= 0x84, ..] or [0x30, _, 0x02, ..] or [0x30, _, 0x30, _, 0x06, ..] => Form.Asn,
-        [6 or 7, 2, 0, 0, ..] => Form.Capi,
+        [Sequence, >= LongLength and <= LongLength + 4, ..] => Form.Asn,
+        [Sequence, _, Integer, ..] or [Sequence, _, Sequence, _, Oid, ..] => Form.Asn, // The tag alone is also '0'.
+        [6 or 7, 2, 0, 0, ..] => Form.Capi, // Public or private, version 2, and two reserved bytes.
         _ when CngBlob.Starts(data) => Form.Cng,
         [0, 0, 0, _, .. var type] when IsSshType(type) => Form.SshPublic,
         _ when data.StartsWith(OpenSshKey.Magic[..12]) => Form.OpenSsh,
@@ -75,16 +79,16 @@ internal static class BinaryEntries
     {
         switch (Asn.Shape(der))
         {
-            case "SO":
+            case "SO": // cipher, ciphertext
                 search.Add(EncryptedPkcs8.Decrypt(der, search.Password, search.Work));
                 break;
-            case "IS" or "ISS":
+            case "IS" or "ISS": // version, parts, and perhaps a MAC
                 AddCertificates(PfxKey.Read(der, search.Password, search.Work, search.Add), PfxKey.Form, search);
                 break;
-            case "D?":
+            case "D?": // type, content
                 AddCertificates(Pkcs7Bundle.Certificates(der), Pkcs7Bundle.Form, search);
                 break;
-            case "SSB":
+            case "SSB": // what is signed, algorithm, signature
                 AddCertificates([der], "X.509", search);
                 break;
             default:

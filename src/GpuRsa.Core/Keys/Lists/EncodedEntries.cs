@@ -7,6 +7,11 @@ namespace GpuRsa.Keys.Lists;
 /// <summary>
 /// Finds bare base64 or hex, of a binary form or of a whole text file, as services and secret stores give it.
 /// </summary>
+/// <remarks>
+/// No marks show where such data starts or ends. A piece is an unbroken run of digits, and its head is what its first
+/// characters decode to. If the head starts a key or a text, the pieces after it are gathered, since it may have been
+/// wrapped, and the bytes of them all are searched as an input of their own.
+/// </remarks>
 internal static partial class EncodedEntries
 {
     /// <summary>
@@ -37,13 +42,18 @@ internal static partial class EncodedEntries
         }
 
         // A text that is nothing else may be spaced in any way.
-        if (!triedAny && sheet.EntryLines.Count == 0 && Decode(string.Concat(text.Split())) is { Length: > 0 } whole)
-        {
-            using WipedBytes bytes = new(whole);
-            if ((BinaryEntries.StartsClearly(whole) || IsText(Head(whole)))
-                && sheet.Read(0, () => sheet.Search.InBytes(whole)))
-                sheet.Blank(0, text.Length);
-        }
+        if (!triedAny && sheet.EntryLines.Count == 0)
+            CutWhole(sheet, text);
+    }
+
+    private static void CutWhole(Sheet sheet, string text)
+    {
+        if (Decode(string.Concat(text.Split())) is not { Length: > 0 } whole)
+            return;
+        using WipedBytes bytes = new(whole);
+        bool isPromising = BinaryEntries.StartsClearly(whole) || IsText(Head(whole));
+        if (isPromising && sheet.Read(0, () => sheet.Search.InBytes(whole)))
+            sheet.Blank(0, text.Length);
     }
 
     private static List<Group> Gather(string text, Group first, byte[] head)
@@ -52,9 +62,11 @@ internal static partial class EncodedEntries
         long? bytes = head is [0x30, ..] && !IsText(head) ? Asn.ClaimedLength(head) : null;
         long? needed = IsHex(first.ValueSpan) ? 2 * bytes : (4 * bytes + 2) / 3;
         List<Group> pieces = [first];
-        for (long length = first.Length; !(length >= needed) && pieces[^1].ValueSpan[^1] != '=';)
+        for (long length = first.Length; needed is null || length < needed;)
         {
             Group last = pieces[^1];
+            if (last.ValueSpan[^1] == '=')
+                break;
             Group next = NextPiece().Match(text, last.Index + last.Length).Groups["piece"];
             bool standsAlone = next.Length > WidestPiece || last.Length > WidestPiece
                 || BinaryEntries.StartsClearly(Head(next.ValueSpan));
@@ -101,7 +113,10 @@ internal static partial class EncodedEntries
 
     private static ReadOnlySpan<char> WithoutPrefix(ReadOnlySpan<char> hex) => hex is ['0', 'x', ..] ? hex[2..] : hex;
 
-    /// <summary>ASCII, but for the few bytes of a byte order mark or an accent, and the zeros of UTF-16.</summary>
+    /// <summary>
+    /// Whether the data is worth searching as text: ASCII, but for the few bytes of a byte order mark or an accent, and
+    /// the zeros of UTF-16. Which encoding it has is left to <see cref="KeyText.Decode"/>.
+    /// </summary>
     private static bool IsText(byte[] head) =>
         head.Length > 0
         && head.Count(b => b >= 0x80) <= 4

@@ -21,8 +21,8 @@ internal static partial class Escapes
     {
         ['\\', 'u', .. var hex] => Character(hex),
         ['%' or '=', .. var hex] => Character(hex),
-        ['\\' or '`', 'n'] or ['<', ..] => "\n",
-        ['\\' or '`', 'r' or 't'] => escape[1] == 'r' ? "\n" : " ",
+        ['\\' or '`', 'n' or 'r'] or ['<', ..] => "\n",
+        ['\\', 't'] => " ",
         ['\\', var itself] => itself.ToString(),
         "- " => "",
         ['&', ..] => KeyText.Clean(WebUtility.HtmlDecode(escape)),

@@ -53,9 +53,13 @@ internal sealed partial class JsonEntries(Sheet sheet, int start, byte[] json)
             value.Append(c == Sheet.MailQuote || (inString && char.IsControl(c)) ? ' ' : c);
             if (c == '"' && !isEscaped)
                 inString = !inString;
-            else if (!inString && c is '{' or '[' && ++depth > MaxDepth)
+            else if (!inString && c is '{' or '[')
+                depth++;
+            else if (!inString && c is '}' or ']')
+                depth--;
+            if (depth > MaxDepth)
                 throw Refuse.TooDeep("JSON", MaxDepth);
-            else if (!inString && c is '}' or ']' && --depth == 0)
+            if (depth == 0)
                 return (value.ToString(), true);
             isEscaped = c == '\\' && !isEscaped;
         }
@@ -136,6 +140,10 @@ internal sealed partial class JsonEntries(Sheet sheet, int start, byte[] json)
         return held > 0 && held == array.GetArrayLength();
     }
 
+    /// <summary>
+    /// An object may be a key, hold keys in its members' names or values, and say that some are revoked. Entries are
+    /// only ever appended, so those that came from one member are those added since the count before it.
+    /// </summary>
     private void WalkObject(JsonElement value)
     {
         KeyMembers members = new();
@@ -152,7 +160,8 @@ internal sealed partial class JsonEntries(Sheet sheet, int start, byte[] json)
         int? markedAt = null;
         foreach (JsonProperty member in value.EnumerateObject().Where(member => !CommentName().IsMatch(member.Name)))
         {
-            int offset = OffsetOf(member.Value), beforeName = sheet.Search.Count;
+            int offset = OffsetOf(member.Value);
+            int beforeName = sheet.Search.Count;
             if (member.Name.Length >= TextEntries.ShortestKey)
                 sheet.Read(offset, () => sheet.Search.InText(member.Name));
             Distinguish(beforeName, "the name of a member");
@@ -192,6 +201,7 @@ internal sealed partial class JsonEntries(Sheet sheet, int start, byte[] json)
     private void Distinguish(int since, string how) =>
         sheet.Search.Since(since).ForEach(entry => entry.Distinction ??= how);
 
+    /// <summary>Where a value starts in the sheet. Each call counts on from the last, so they come in order.</summary>
     private int OffsetOf(JsonElement value)
     {
         json.AsSpan().Overlaps(JsonMarshal.GetRawUtf8Value(value), out int bytes);

@@ -29,7 +29,8 @@ internal sealed class KeyEntries : IDisposable
         // Finding the primes of a key that lacks them takes a power or more, whose cost is cubic in the key's length.
         IEnumerable<RSAParameters> lacking =
             live.Select(entry => entry.Key.Numbers).Where(key => key is { D: not null, P: null });
-        if (live.Count > 1 && lacking.Sum(key => Math.Pow(key.Modulus.Digits().Length / 256.0, 3)) > MaxRecoveries)
+        static double Cost(RSAParameters key) => Math.Pow(key.Modulus.Digits().Length / 256.0, 3);
+        if (live.Count > 1 && lacking.Sum(Cost) > MaxRecoveries)
             throw Refuse.PastLimit("Too many private keys lack their primes: the limit is 512 of 2048 bits.");
         return live;
     }
@@ -75,7 +76,7 @@ internal sealed class KeyEntries : IDisposable
     private static List<KeyEntry> Settle(List<KeyEntry> found)
     {
         List<KeyEntry> entries = [.. found.OrderBy(entry => (entry.Line, entry.Offset))];
-        Chains.RemoveIssuers(entries);
+        CertificateChains.RemoveIssuers(entries);
 
         HashSet<string> revoked = NamesOf(found.Where(entry => entry.Standing == Standing.Revoked));
         entries.RemoveAll(entry => entry.Standing == Standing.Revoked);
@@ -91,8 +92,9 @@ internal sealed class KeyEntries : IDisposable
     /// </summary>
     private static void SetAsideUnlike(List<KeyEntry> live)
     {
-        if ((live.Find(entry => entry.Distinction is null) ?? live.FirstOrDefault()) is not { } usual)
+        if (live.Count == 0)
             return;
+        KeyEntry usual = live.Find(entry => entry.Distinction is null) ?? live[0];
         HashSet<string> meant = usual.Distinction == KeyEntry.AfterUnclosedComment
             ? [usual.Key.PublicName]
             : NamesOf(live.Where(entry => entry.Distinction == usual.Distinction));
@@ -134,6 +136,7 @@ internal sealed class KeyEntries : IDisposable
         throw Refuse.Malformed("No key is left: each one is marked as revoked.");
     }
 
+    /// <summary>What cannot be read may be the key that is meant, unless a private key outranks it.</summary>
     private void ThrowIfUnreadable()
     {
         bool hasPrivate = _entries.Exists(IsPrivate);

@@ -7,6 +7,19 @@ namespace GpuRsa.Keys.Lists;
 /// <summary>
 /// The one reader of keys. Every input is a list of entries, even where the caller wants a single key.
 /// </summary>
+/// <remarks>
+/// An entry is one thing found in the input: a key, or the reason why something that may be meant as one gives none.
+/// Reading has three stages, so that no key is used or passed over by accident.
+/// <list type="number">
+/// <item>
+/// <see cref="KeySearch"/> finds the entries: by <see cref="BinaryEntries"/> in bytes, and by <see cref="TextEntries"/>
+/// in text. Each hands what it finds to a reader in Formats. A wrapper, such as base64 or a JSON string, is opened and
+/// searched in the same way.
+/// </item>
+/// <item><see cref="KeyEntries"/> drops issuers, revoked keys and copies, and refuses what is left unclear.</item>
+/// <item>The public types check the numbers of the entries that they take, with <see cref="KeyAlgebra"/>.</item>
+/// </list>
+/// </remarks>
 internal static class KeyReader
 {
     public const int MaxLength = 1 << 20;

@@ -17,6 +17,8 @@ internal sealed class KeySearch(ReadOnlySpan<char> password) : IDisposable
         Unsafe.IsNullRef(ref MemoryMarshal.GetReference(password)) ? null : password.ToArray();
 
     private List<KeyEntry> _entries = [];
+
+    /// <summary>How many wrappers lie round the text being read. Entering the outermost text makes it 0.</summary>
     private int _wrappers = -1;
 
     public ReadOnlySpan<char> Password => _password;

@@ -23,7 +23,8 @@ internal static partial class Leftovers
         foreach (string whole in sheet.Text.Split('\n'))
         {
             string line = whole.Trim();
-            bool hasEntry = sheet.EntryLines.Contains(++number);
+            number++;
+            bool hasEntry = sheet.EntryLines.Contains(number);
             if (Doubt(line, hasEntry, sshLines) is { } cause)
             {
                 sheet.Add(start, Aside(cause));
@@ -70,6 +71,7 @@ internal static partial class Leftovers
         }
     }
 
+    /// <summary>Why what is left of a line may be meant as a key. Null if it is harmless.</summary>
     private static string? Doubt(string line, bool hasEntry, int sshLines)
     {
         if (line.Length == 0)

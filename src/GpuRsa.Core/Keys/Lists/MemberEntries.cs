@@ -4,8 +4,14 @@ using GpuRsa.Keys.Formats;
 namespace GpuRsa.Keys.Lists;
 
 /// <summary>Finds a key's numbers as names and values outside JSON: in YAML, in TOML, or in source code.</summary>
+/// <remarks>
+/// Pairs are gathered into a group until a boundary, or a repeated name, shows that the next key starts.
+/// </remarks>
 internal static partial class MemberEntries
 {
+    /// <summary>The usual sizes of keys are multiples of this many bytes.</summary>
+    private const int UsualStep = 32;
+
     public static void Cut(Sheet sheet)
     {
         List<Match> group = [];
@@ -13,7 +19,8 @@ internal static partial class MemberEntries
         foreach (Match match in MemberOrBoundary().Matches(sheet.Text))
         {
             string name = match.Groups["name"].Value;
-            if (name == "" || members[name] is not null)
+            bool isBoundary = name == "";
+            if (isBoundary || members[name] is not null)
             {
                 CutGroup(sheet, group, members);
                 (group, members) = ([], new());
@@ -47,7 +54,7 @@ internal static partial class MemberEntries
         sheet.Read(group[0].Index, () =>
         {
             // No syntax shows here that the modulus is whole, and half of those that are cut short are valid keys.
-            if (JsonWebKey.OtherType(members) is null && JsonWebKey.ModulusLength(members) % 32 != 0)
+            if (JsonWebKey.OtherType(members) is null && JsonWebKey.ModulusLength(members) % UsualStep != 0)
                 throw Refuse.Malformed(
                     "The modulus has an unusual length, so it may be truncated: give the key as JSON.");
             Add(members, sheet.Search);

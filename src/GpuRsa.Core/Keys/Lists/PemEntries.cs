@@ -34,7 +34,8 @@ internal static partial class PemEntries
                     ? "it has no END line"
                     : "it has no BEGIN line, or that line is in a comment";
                 sheet.Read(mark.Index, () => throw Refuse.Malformed($"The PEM is truncated: {cause}."), isPrivate);
-                sheet.Blank(mark.Index, (IsBegin(mark) ? Body().Match(text, bodyStart).Length : 0) + mark.Length);
+                int bodyLength = IsBegin(mark) ? Body().Match(text, bodyStart).Length : 0;
+                sheet.Blank(mark.Index, mark.Length + bodyLength);
             }
         }
     }
@@ -71,7 +72,10 @@ internal static partial class PemEntries
     {
         while (rest.Length >= TextEntries.ShortestKey && BinaryEntries.Read(rest, search) is > 0 and int length)
             rest = rest[length..];
-        if (rest.Length >= TextEntries.ShortestKey && !(rest is [0x30, ..] && Asn.ClaimedLength(rest) == rest.Length))
+        if (rest.Length < TextEntries.ShortestKey)
+            return;
+        bool isOneValue = rest is [0x30, ..] && Asn.ClaimedLength(rest) == rest.Length;
+        if (!isOneValue)
             search.Add(new KeyEntry().SetAside(Refuse.Malformed("The PEM goes on after its key, with damaged data.")));
     }
 
@@ -84,6 +88,7 @@ internal static partial class PemEntries
     private static bool HoldsSomethingElse(string label) =>
         Array.Exists(["PARAMETERS", "CRL", "SIGNATURE", "MESSAGE", "FILE"], label.Contains);
 
+    /// <summary>Removes what stands between the lines, and the headers, unless decrypting needs them.</summary>
     private static string Unwrap(string body) =>
         body.Contains("DEK-Info:", StringComparison.Ordinal)
             ? Joint().Replace(body, "\n")

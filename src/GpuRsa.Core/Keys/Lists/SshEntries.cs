@@ -6,7 +6,7 @@ namespace GpuRsa.Keys.Lists;
 /// <summary>Finds the keys that SSH and age list: the lines of their files, and the blocks of RFC 4716.</summary>
 internal static partial class SshEntries
 {
-    private const string Form = "SSH public key";
+    private const string Form = "SSH public key", TwoOnALine = "There is more than one key on this line";
 
     // No mail program wraps wider, or breaks even the longest key more often.
     private const int WidestWrap = 200, MostPieces = 80;
@@ -30,14 +30,13 @@ internal static partial class SshEntries
         int count = 0, end = 0;
         for (Match key = Key().Match(text); key.Success; key = Key().Match(text, end))
         {
-            bool followsKey = count++ > 0 && !text.AsSpan(end..key.Index).ContainsAny('\n', Sheet.EscapedLineEnd);
+            bool sharesLine = count > 0 && !text.AsSpan(end..key.Index).ContainsAny('\n', Sheet.EscapedLineEnd);
+            count++;
             Group blob = key.Groups["blob"];
             (string base64, end) = blob.Success ? Unwrap(text, blob) : ("", key.Index + key.Length);
 
-            // Files joined with no line end leave the next key hard against a comment, and arrays quote each key.
-            if (followsKey && !(char.IsLetterOrDigit(text[key.Index - 1]) || text[key.Index - 1] is '"' or '\'' or '='))
-                sheet.Add(
-                    key.Index, new KeyEntry().SetAside(Refuse.Doubtful("There is more than one key on this line")));
+            if (sharesLine && !MayPrecedeNextKey(text[key.Index - 1]))
+                sheet.Add(key.Index, new KeyEntry().SetAside(Refuse.Doubtful(TwoOnALine)));
             else
                 sheet.Read(key.Index, () => Add(blob.Success ? base64 : throw Refuse.NotRsa("age"), sheet.Search));
             sheet.Blank(key.Index, end - key.Index);
@@ -46,6 +45,11 @@ internal static partial class SshEntries
         }
         return count;
     }
+
+    /// <summary>
+    /// Files joined with no line end leave the next key hard against a comment, and arrays quote each key.
+    /// </summary>
+    private static bool MayPrecedeNextKey(char c) => char.IsLetterOrDigit(c) || c is '"' or '\'' or '=';
 
     private static void Add(string base64, KeySearch search)
     {

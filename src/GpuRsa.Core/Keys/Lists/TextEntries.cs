@@ -33,6 +33,7 @@ internal static class TextEntries
             && IsPlain(body, "+/=\n"))
             return sheet.Read(0, () => PemEntries.ReadBlock(label, body, sheet.Search));
 
+        // One line of a .pub file, with a comment too short to hide a second key.
         return text.Split(' ', 3) is ["ssh-rsa", var blob, .. var comment]
             && comment is [] or [{ Length: < ShortestKey }]
             && !text.Contains('\n')
