@@ -15,7 +15,10 @@ internal sealed class ClientTable(IReadOnlyList<(byte[] TokenHash, Client Client
 
     public int ClientCount => _clients.OfType<Client>().Distinct().Count();
 
-    /// <summary>Compares every word of every hash, so the time tells nothing of how near a guess came.</summary>
+    /// <summary>
+    /// Compares every word of every hash, so the time tells nothing of how near a guess came. No two entries have the
+    /// same hash, so at most one puts its place into <c>found</c>.
+    /// </summary>
     public Client? Find(ReadOnlySpan<char> token)
     {
         if (token.Length is 0 or > Token.MaxLength)

@@ -1,4 +1,5 @@
 using System.Buffers.Text;
+using System.Diagnostics;
 using System.Security.Cryptography;
 using System.Text;
 
@@ -25,6 +26,7 @@ internal static class Token
     /// <summary>For a token of at most <see cref="MaxLength"/> characters.</summary>
     public static void Hash(ReadOnlySpan<char> token, Span<byte> hash)
     {
+        Debug.Assert(token.Length <= MaxLength);
         Span<byte> bytes = stackalloc byte[Encoding.UTF8.GetByteCount(token)];
         Encoding.UTF8.GetBytes(token, bytes);
         SHA256.HashData(bytes, hash);

@@ -1,3 +1,5 @@
+using System.Diagnostics;
+
 namespace GpuRsa.Server.Admission;
 
 /// <summary>
@@ -40,6 +42,7 @@ internal sealed class Budget(Func<long> capacity, TimeProvider time, bool inOrde
     {
         lock (_lock)
         {
+            Debug.Assert(amount >= 0 && amount <= _taken);
             _taken -= amount;
             for (LinkedListNode<Waiter>? place = _waiters.First, next; place is not null; place = next)
             {
@@ -52,6 +55,7 @@ internal sealed class Budget(Func<long> capacity, TimeProvider time, bool inOrde
                 }
                 else if (inOrder || !Fits(1))
                 {
+                    // Either the rest must wait behind this one, or there is no room for any of them.
                     break;
                 }
             }
@@ -63,7 +67,7 @@ internal sealed class Budget(Func<long> capacity, TimeProvider time, bool inOrde
     private async Task<bool> WaitAsync(LinkedListNode<Waiter> place, Deadline deadline, CancellationToken cancellation)
     {
         Task served = place.Value.Task;
-        await served.WaitAsync(deadline.Remaining(time), time, cancellation)
+        await served.WaitAsync(deadline.Remaining, time, cancellation)
             .ConfigureAwait(ConfigureAwaitOptions.SuppressThrowing);
         lock (_lock)
         {

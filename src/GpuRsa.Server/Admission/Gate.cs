@@ -4,9 +4,15 @@ using GpuRsa.Server.Configuration;
 namespace GpuRsa.Server.Admission;
 
 /// <summary>
-/// The server's budgets, and each client's share of them. A client's requests keep their order. Those of different
-/// clients do not, so one that waits for much room holds up nobody else. Shares go by name, and so outlast a reload.
+/// Decides when a request may start, so that the server's memory is bounded and no client can shut out another.
 /// </summary>
+/// <remarks>
+/// The server has two budgets: bytes of memory, and items in flight. Each client has a share of half of each, and also
+/// a budget of the engine's time (see <see cref="Pace"/>). A request takes what it needs first from its client's share
+/// and then from the server's budget, and waits where there is no room. A client's requests keep their order. Those of
+/// different clients do not, so one that waits for much room holds up nobody else. Shares go by name, and so outlast a
+/// reload.
+/// </remarks>
 internal sealed class Gate(Func<Limits> limits, TimeProvider time)
 {
     private readonly ConcurrentDictionary<string, Share> _shares = new();

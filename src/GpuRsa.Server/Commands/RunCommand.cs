@@ -15,7 +15,8 @@ internal static class RunCommand
         using PosixSignalRegistration interrupt = On(PosixSignal.SIGINT, () => stop.TrySetResult(PosixSignal.SIGINT));
         using PosixSignalRegistration hangUp = On(PosixSignal.SIGHUP, () => _ = ReloadAsync(ready.Task));
 
-        // The engine may hold a pool thread for each core. Without more, health checks would wait behind RSA.
+        // Parsing a large body holds a pool thread for long, and the pool adds threads slowly beyond one for each
+        // core. With spare ones, a health check need not wait. The engine has threads of its own.
         ThreadPool.GetMinThreads(out _, out int ioThreads);
         ThreadPool.SetMinThreads(2 * Environment.ProcessorCount, ioThreads);
 
@@ -27,13 +28,17 @@ internal static class RunCommand
         journal.Write($"serving {server.Settings.Summary} on {server.Address}");
         ready.SetResult(server);
 
-        // Whoever presses Ctrl+C has no load balancer to wait for.
-        if (await stop.Task == PosixSignal.SIGTERM)
-        {
-            Task drained = server.DrainAsync();
-            journal.Write("draining");
-            await drained;
-        }
+        await WindDownAsync(server, await stop.Task, journal);
+    }
+
+    /// <summary>Drains after SIGTERM. Whoever presses Ctrl+C has no load balancer to wait for.</summary>
+    public static Task WindDownAsync(TransitServer server, PosixSignal signal, Journal journal)
+    {
+        if (signal != PosixSignal.SIGTERM)
+            return Task.CompletedTask;
+        Task drained = server.DrainAsync();
+        journal.Write("draining");
+        return drained;
     }
 
     private static async Task ReloadAsync(Task<TransitServer> ready)

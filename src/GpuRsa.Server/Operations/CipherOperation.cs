@@ -77,7 +77,8 @@ internal abstract class CipherOperation(Call call) : Operation(call)
 
         // Vault's earliest ciphertexts call the first version 0.
         int? version = Body.TakeVersion(ref item.Data);
-        return ChooseSource(version == 0 ? 1 : version, item)
-            ?? (Body.TryDecode(ref item.Data) ? null : "ciphertext is not base64");
+        if (ChooseSource(version == 0 ? 1 : version, item) is { } error)
+            return error;
+        return Body.TryDecode(ref item.Data) ? null : "ciphertext is not base64";
     }
 }

@@ -23,10 +23,10 @@ internal sealed class DatakeyOperation(Call call, string form) : CipherOperation
         return _bits is 128 or 256 or 512 ? ReadTarget(fields, item) : "bits must be 128, 256 or 512";
     }
 
-    protected override async Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation)
+    protected override async Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation)
     {
         DrawSecret();
-        Item only = slice[0];
+        Item only = portion[0];
         Keep(only, await Engine.EncryptAsync(only.Target!.Public, ResultOf(_secret), Padding, cancellation));
     }
 

@@ -17,18 +17,18 @@ internal sealed class DecryptOperation(Call call) : CipherOperation(call)
         return CheckScheme(fields) ?? ReadCiphertext(fields, item);
     }
 
-    protected override async Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation)
+    protected override async Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation)
     {
-        RsaPrivateKey key = slice[0].Source!.Private;
-        if (slice is [Item only])
+        RsaPrivateKey key = portion[0].Source!.Private;
+        if (portion is [Item only])
         {
             await DecryptAsync(key, only, cancellation);
             return;
         }
 
-        using RsaBatch ciphertexts = Gather(slice, item => item.Data);
+        using RsaBatch ciphertexts = Gather(portion, item => item.Data);
         using RsaBatch plaintexts = await Engine.DecryptAsync(key, ciphertexts, Padding, cancellation);
-        Keep(slice, plaintexts, Failure);
+        Keep(portion, plaintexts, Failure);
     }
 
     protected override void WriteResult(Item item, Reply reply)

@@ -17,17 +17,17 @@ internal sealed class EncryptOperation(Call call) : CipherOperation(call)
         return item.Data.Length <= longest ? null : $"plaintext is longer than the {longest} bytes that the key takes";
     }
 
-    protected override async Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation)
+    protected override async Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation)
     {
-        RsaPublicKey key = slice[0].Target!.Public;
-        if (slice is [Item only])
+        RsaPublicKey key = portion[0].Target!.Public;
+        if (portion is [Item only])
         {
             Keep(only, await Engine.EncryptAsync(key, Body[only.Data], Padding, cancellation));
             return;
         }
 
-        using RsaBatch plaintexts = Gather(slice, item => item.Data);
+        using RsaBatch plaintexts = Gather(portion, item => item.Data);
         using RsaBatch ciphertexts = await Engine.EncryptAsync(key, plaintexts, Padding, cancellation);
-        Keep(slice, ciphertexts);
+        Keep(portion, ciphertexts);
     }
 }

@@ -54,25 +54,25 @@ internal abstract class Operation(Call call) : IDisposable
         }
     }
 
-    /// <summary>Gives the engine the items of one version at a time, in slices.</summary>
+    /// <summary>Gives the engine the items of one version at a time, in portions.</summary>
     public async Task ComputeAsync(Pace pace, CancellationToken cancellation)
     {
         Item[] pending = PendingByVersion();
         for (int first = 0; first < pending.Length;)
         {
-            ArraySegment<Item> slice = NextSlice(pending, first, pace.ItemsInSlice);
+            ArraySegment<Item> portion = NextPortion(pending, first, pace.ItemsInPortion);
             int finished = 0;
             pace.Start();
             try
             {
-                await ComputeSliceAsync(slice, cancellation);
-                finished = slice.Count;
+                await ComputePortionAsync(portion, cancellation);
+                finished = portion.Count;
             }
             finally
             {
                 pace.Finish(finished);
             }
-            first += slice.Count;
+            first += portion.Count;
         }
         ThrowIfSingleFailed();
     }
@@ -89,7 +89,8 @@ internal abstract class Operation(Call call) : IDisposable
         }
 
         const int BytesAroundResult = 80;
-        reply.Reserve(_results.Length / 3 * 4 + Count * BytesAroundResult);
+        int resultsInBase64 = _results.Length / 3 * 4;
+        reply.Reserve(resultsInBase64 + Count * BytesAroundResult);
         SetBatchStatus(reply);
         reply.Raw("{\"batch_results\":["u8);
         for (int i = 0; i < _items.Count; i++)
@@ -111,7 +112,7 @@ internal abstract class Operation(Call call) : IDisposable
     protected abstract void ReadOptions(in Fields request);
 
     /// <summary>Computes items that have the same source and the same target.</summary>
-    protected abstract Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation);
+    protected abstract Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation);
 
     /// <summary>Writes the members for an item that succeeded.</summary>
     protected abstract void WriteResult(Item item, Reply reply);
@@ -157,14 +158,14 @@ internal abstract class Operation(Call call) : IDisposable
     }
 
     /// <summary>Copies one field of each item into a batch.</summary>
-    protected RsaBatch Gather(ArraySegment<Item> slice, Func<Item, Extent> field)
+    protected RsaBatch Gather(ArraySegment<Item> portion, Func<Item, Extent> field)
     {
-        int[] lengths = new int[slice.Count];
-        for (int i = 0; i < slice.Count; i++)
-            lengths[i] = field(slice[i]).Length;
+        int[] lengths = new int[portion.Count];
+        for (int i = 0; i < portion.Count; i++)
+            lengths[i] = field(portion[i]).Length;
         using WipedBuffer packed = new();
         packed.Reserve(lengths.Sum());
-        foreach (Item item in slice)
+        foreach (Item item in portion)
             packed.Append(Body[field(item)]);
         return RsaBatch.From(packed.Span, lengths);
     }
@@ -175,26 +176,33 @@ internal abstract class Operation(Call call) : IDisposable
         _results.Append(result);
     }
 
-    /// <param name="slice">The items.</param>
+    /// <param name="portion">The items.</param>
     /// <param name="results">One for each.</param>
     /// <param name="failure">The error of a failed item. Without one, a failure is the server's, and throws.</param>
-    protected void Keep(ArraySegment<Item> slice, RsaBatch results, string? failure = null)
+    protected void Keep(ArraySegment<Item> portion, RsaBatch results, string? failure = null)
     {
-        _results.Reserve(slice.Count * (slice[0].Target ?? slice[0].Source)!.Public.BlockSize);
-        for (int i = 0; i < slice.Count; i++)
+        KeyVersion lastUsed = (portion[0].Target ?? portion[0].Source)!;
+        _results.Reserve(portion.Count * lastUsed.Public.BlockSize);
+        for (int i = 0; i < portion.Count; i++)
         {
             if (failure is null || results.Succeeded(i))
-                Keep(slice[i], results[i]);
+                Keep(portion[i], results[i]);
             else
-                slice[i].Error = failure;
+                portion[i].Error = failure;
         }
     }
 
     protected ReadOnlySpan<byte> ResultOf(Item item) => item.Result.In(_results.Span);
 
-    private static long VersionsOf(Item item) => ((long)(item.Source?.Number ?? 0) << 32) + (item.Target?.Number ?? 0);
+    /// <summary>The source's number and the target's in one, by which items can be sorted and compared.</summary>
+    private static long VersionsOf(Item item)
+    {
+        long source = item.Source?.Number ?? 0;
+        long target = item.Target?.Number ?? 0;
+        return (source << 32) | target;
+    }
 
-    private static ArraySegment<Item> NextSlice(Item[] pending, int first, int most)
+    private static ArraySegment<Item> NextPortion(Item[] pending, int first, int most)
     {
         long versions = VersionsOf(pending[first]);
         int count = 1;

@@ -17,13 +17,13 @@ internal sealed class RewrapOperation(Call call) : CipherOperation(call)
     /// Even one item goes as a batch, in which a failed item stays failed and is still counted. Otherwise the gap
     /// between the engine's counts of private and public operations would be a count of failed decryptions.
     /// </summary>
-    protected override async Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation)
+    protected override async Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation)
     {
-        RsaPrivateKey source = slice[0].Source!.Private;
-        RsaPublicKey target = slice[0].Target!.Public;
-        using RsaBatch ciphertexts = Gather(slice, item => item.Data);
+        RsaPrivateKey source = portion[0].Source!.Private;
+        RsaPublicKey target = portion[0].Target!.Public;
+        using RsaBatch ciphertexts = Gather(portion, item => item.Data);
         using RsaBatch plaintexts = await Engine.DecryptAsync(source, ciphertexts, Padding, cancellation);
         using RsaBatch rewrapped = await Engine.EncryptAsync(target, plaintexts, Padding, cancellation);
-        Keep(slice, rewrapped, Failure);
+        Keep(portion, rewrapped, Failure);
     }
 }

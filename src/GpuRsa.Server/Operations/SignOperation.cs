@@ -28,12 +28,12 @@ internal sealed class SignOperation(Call call, string? hashInPath) : Operation(c
         }
     }
 
-    protected override async Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation)
+    protected override async Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation)
     {
-        RsaPrivateKey key = slice[0].Target!.Private;
+        RsaPrivateKey key = portion[0].Target!.Private;
         HashAlgorithmName hash = _options.Hash;
         SignaturePadding padding = _options.Padding!;
-        if (slice is [Item only])
+        if (portion is [Item only])
         {
             byte[] signature = _options.IsPrehashed
                 ? await Engine.SignHashAsync(key, Body[only.Data], hash, padding, cancellation)
@@ -42,11 +42,11 @@ internal sealed class SignOperation(Call call, string? hashInPath) : Operation(c
             return;
         }
 
-        using RsaBatch inputs = Gather(slice, item => item.Data);
+        using RsaBatch inputs = Gather(portion, item => item.Data);
         using RsaBatch signatures = _options.IsPrehashed
             ? await Engine.SignHashAsync(key, inputs, hash, padding, cancellation)
             : await Engine.SignAsync(key, inputs, hash, padding, cancellation);
-        Keep(slice, signatures);
+        Keep(portion, signatures);
     }
 
     protected override void WriteResult(Item item, Reply reply)

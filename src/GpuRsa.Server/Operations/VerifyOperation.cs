@@ -32,12 +32,12 @@ internal sealed class VerifyOperation(Call call, string? hashInPath) : Operation
         }
     }
 
-    protected override async Task ComputeSliceAsync(ArraySegment<Item> slice, CancellationToken cancellation)
+    protected override async Task ComputePortionAsync(ArraySegment<Item> portion, CancellationToken cancellation)
     {
-        RsaPublicKey key = slice[0].Source!.Public;
+        RsaPublicKey key = portion[0].Source!.Public;
         HashAlgorithmName hash = _options.Hash;
         SignaturePadding padding = _options.Padding!;
-        if (slice is [Item only])
+        if (portion is [Item only])
         {
             only.IsValid = _options.IsPrehashed
                 ? await Engine.VerifyHashAsync(key, Body[only.Data], Body[only.Signature], hash, padding, cancellation)
@@ -45,13 +45,13 @@ internal sealed class VerifyOperation(Call call, string? hashInPath) : Operation
             return;
         }
 
-        using RsaBatch inputs = Gather(slice, item => item.Data);
-        using RsaBatch signatures = Gather(slice, item => item.Signature);
+        using RsaBatch inputs = Gather(portion, item => item.Data);
+        using RsaBatch signatures = Gather(portion, item => item.Signature);
         bool[] valid = _options.IsPrehashed
             ? await Engine.VerifyHashAsync(key, inputs, signatures, hash, padding, cancellation)
             : await Engine.VerifyAsync(key, inputs, signatures, hash, padding, cancellation);
-        for (int i = 0; i < slice.Count; i++)
-            slice[i].IsValid = valid[i];
+        for (int i = 0; i < portion.Count; i++)
+            portion[i].IsValid = valid[i];
     }
 
     protected override void WriteResult(Item item, Reply reply) =>

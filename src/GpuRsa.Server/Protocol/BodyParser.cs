@@ -80,6 +80,8 @@ internal ref struct BodyParser
     private void ReadObject(ref Fields fields)
     {
         bool isTop = _reader.CurrentDepth == 0;
+
+        // A repeated name is refused. The names seen so far are a bit for each field, and a set of all the others.
         uint knownNames = 0;
         HashSet<string>? otherNames = null;
         for (int members = 1; Next() != JsonTokenType.EndObject; members++)

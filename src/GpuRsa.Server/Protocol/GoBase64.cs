@@ -35,8 +35,12 @@ internal static class GoBase64
     private static void ClearSpareBits(Span<byte> text, ReadOnlySpan<byte> alphabet)
     {
         int letters = text.Length - text.Count((byte)'\r') - text.Count((byte)'\n');
-        int spareBits = letters % 4 * 6 % 8;
-        if (spareBits > 0 && alphabet.IndexOf(text[^1]) is >= 0 and int value)
-            text[^1] = alphabet[value >> spareBits << spareBits];
+        int bitsOfLastGroup = letters % 4 * 6;
+        int spareBits = bitsOfLastGroup % 8;
+        if (spareBits == 0)
+            return;
+        int value = alphabet.IndexOf(text[^1]);
+        if (value >= 0)
+            text[^1] = alphabet[(value >> spareBits) << spareBits];
     }
 }

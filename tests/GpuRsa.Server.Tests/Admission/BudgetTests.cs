@@ -56,20 +56,20 @@ public sealed class BudgetTests
     }
 
     [Fact]
-    public void ASliceFollowsTheEnginesRateAndIgnoresIdleTime()
+    public void APortionFollowsTheEnginesRateAndIgnoresIdleTime()
     {
         Pace pace = new(_clock);
         foreach (int itemsPerSecond in (int[])[2_000_000, 2_000])
         {
-            for (int slice = 0; slice < 250; slice++)
+            for (int portion = 0; portion < 250; portion++)
             {
-                int items = Math.Min(pace.ItemsInSlice, 200_000);
+                int items = Math.Min(pace.ItemsInPortion, 200_000);
                 pace.Start();
                 _clock.Advance(TimeSpan.FromSeconds((double)items / itemsPerSecond));
                 pace.Finish(items);
                 _clock.Advance(TimeSpan.FromMinutes(1));
             }
-            Assert.InRange(pace.ItemsInSlice, 0.12 * itemsPerSecond, 0.13 * itemsPerSecond);
+            Assert.InRange(pace.ItemsInPortion, 0.12 * itemsPerSecond, 0.13 * itemsPerSecond);
         }
     }
 

@@ -34,12 +34,12 @@ public sealed class OverloadTests
     }
 
     [Fact]
-    public async Task ALargeBatchGivesTheEngineOneSliceAndStopsWhenItsCallerLeaves()
+    public async Task ALargeBatchGivesTheEngineOnePortionAndStopsWhenItsCallerLeaves()
     {
         await using LocalServer server = await LocalServer.StartAsync();
         using CancellationTokenSource leave = new();
 
-        // Quick work of another kind must not lengthen the slice, nor the batch keep its client's others out.
+        // Quick work of another kind must not lengthen the portion, nor the batch keep its client's others out.
         var unsigned = new { batch_input = Enumerable.Repeat(new { signature = "vault:v1:" }, 1000) };
         await server.Root.PostAsync("verify/k", unsigned);
         int before = server.Backend.Rows;
@@ -53,7 +53,7 @@ public sealed class OverloadTests
         await Until.TrueAsync(() => server.Site.ReadAuditLog().Contains("\"items\":10000,\"status\":499"));
         server.Backend.Release();
         Assert.Equal(200, (await server.Root.PostAsync("sign/k")).Status);
-        Assert.InRange(server.Backend.Rows - before, 1, Pace.LeastSlice + 1);
+        Assert.InRange(server.Backend.Rows - before, 1, Pace.LeastPortion + 1);
     }
 
     [Fact]

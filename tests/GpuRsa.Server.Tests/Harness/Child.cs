@@ -76,7 +76,11 @@ internal sealed class Child : IDisposable
     {
         Assert.SkipWhen(OperatingSystem.IsWindows(), "The test sends Unix signals.");
         string program = Path.Join(AppContext.BaseDirectory, "gpursa-server");
-        Child server = new(site, program, ["run", site.Save()], [("CUDA_VISIBLE_DEVICES", ""), .. variables]);
+
+        // A test that runs in the background, or under nohup, would pass on its order to ignore some signals.
+        string[] options = OperatingSystem.IsLinux() ? ["--default-signal"] : [];
+        string[] arguments = [.. options, program, "run", site.Save()];
+        Child server = new(site, "env", arguments, [("CUDA_VISIBLE_DEVICES", ""), .. variables]);
         string line = await server.LineAsync("serving");
         return (server, line.Split(' ')[^1]);
     }

@@ -1,3 +1,5 @@
+using System.Runtime.InteropServices;
+using GpuRsa.Server.Commands;
 using GpuRsa.Server.Hosting;
 
 namespace GpuRsa.Server.Tests.Hosting;
@@ -32,7 +34,7 @@ public sealed class LifeTests
     public async Task ADrainServesOnAndTheStopFinishesWhatWasAccepted()
     {
         await using LocalServer server = await LocalServer.StartAsync();
-        Task drained = server.Server.DrainAsync();
+        Task drained = RunCommand.WindDownAsync(server.Server, PosixSignal.SIGTERM, new(TextWriter.Null));
         Assert.Equal(503, (await server.Root.GetAsync("sys/health")).Status);
         Assert.True(await server.Root.PostAsync("sign/k") is { Status: 200, Headers.ConnectionClose: true });
 

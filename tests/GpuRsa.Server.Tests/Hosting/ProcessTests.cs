@@ -2,7 +2,7 @@ using System.Text;
 
 namespace GpuRsa.Server.Tests.Hosting;
 
-/// <summary>The real program, which drains by the real clock.</summary>
+/// <summary>The real program. <see cref="LifeTests"/> follows a drain to its end, on a fake clock.</summary>
 public sealed class ProcessTests
 {
     private const int Largest = 32 << 20;
@@ -23,13 +23,20 @@ public sealed class ProcessTests
         await server.SignalAsync("HUP");
         await server.LineAsync("reloaded");
         await load.ProgressAsync();
-        await server.SignalAsync("TERM");
-        await server.LineAsync("draining");
-        Assert.Equal(503, (await root.GetAsync("sys/health")).Status);
-        await load.ProgressAsync();
         await load.StopAsync();
 
+        await server.SignalAsync("INT");
         Assert.Equal(0, await server.ExitAsync());
+        Assert.DoesNotContain("draining", server.Errors);
+    }
+
+    [Fact]
+    public async Task SigtermStartsADrain()
+    {
+        using Site site = new();
+        using Child server = (await Child.ServeAsync(site)).Server;
+        await server.SignalAsync("TERM");
+        await server.LineAsync("draining");
     }
 
     /// <summary>Together the bodies and their copies are larger than the heap.</summary>

@@ -83,7 +83,7 @@ public sealed class SignatureTests
     }
 
     [Fact]
-    public async Task ABatchLargerThanASliceKeepsItsOrderAndFailsByItem()
+    public async Task ABatchLargerThanAPortionKeepsItsOrderAndFailsByItem()
     {
         await using LocalServer server = await LocalServer.StartAsync();
         const int Count = 200, Bad = 77;
