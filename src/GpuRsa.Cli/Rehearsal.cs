@@ -1,8 +1,8 @@
 namespace GpuRsa.Cli;
 
 /// <summary>
-/// For a small file, nearly all the time goes to compiling the program. So while the first thread reads the command line and
-/// the keys, a second core takes one byte through the same code, under a made-up public key.
+/// For a small file, nearly all the time goes to compiling the program. So while the first thread reads the command
+/// line and the keys, a second core takes one byte through the same code, under a made-up public key.
 /// </summary>
 internal sealed class Rehearsal : IDisposable
 {
@@ -23,7 +23,9 @@ internal sealed class Rehearsal : IDisposable
             (modulus[0], modulus[^1]) = (0x80, 1);
             RsaPublicKey key = RsaPublicKey.FromParameters(new() { Modulus = modulus, Exponent = [3] });
             using RsaEngine engine = RsaEngine.CreateSequential();
-            engine.ApplyPublic(key, new byte[modulus.Length], modulus, new bool[1]); // First, since the arithmetic takes longest to compile.
+
+            // The arithmetic goes first, since it takes longest to compile.
+            engine.ApplyPublic(key, new byte[modulus.Length], modulus, new bool[1]);
             using MemoryStream input = new([0]), output = new();
             EncryptedFile.Encrypt(engine, [key], input, output);
         }

@@ -50,10 +50,10 @@ internal static class DecryptCommand
         input.PromptIfTyped();
         EncryptedFile file = EncryptedFile.Open(source);
 
-        long operations =
-            Input.Operations(source, file.Format.Scheme == FileScheme.Blocks ? keys[0].PublicKey.BlockSize : null);
+        int? blockSize = file.Format.Scheme == FileScheme.Blocks ? keys[0].PublicKey.BlockSize : null;
+        long operations = WorkEstimate.Of(source, blockSize);
         using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
-        using TextForTerminal? text = output.IsTerminal && parsed.GetValue(SharedOptions.Output) is null ? new() : null;
+        using TextForTerminal? text = output.IsShown ? new() : null;
         using (ProgressBar? bar = ReportOptions.StartBar(parsed, output.IsTerminal || input.IsTyped))
             file.Decrypt(engine, keys, text ?? output.Stream, bar, Interruption.Token);
         text?.Show(output.Stream);
@@ -64,7 +64,8 @@ internal static class DecryptCommand
     {
         string target = FolderOptions.Target(parsed, input, Suffixes.Remove, KeyOptions.Paths(parsed));
         using PrivateKeys keys = KeyOptions.Identities(parsed);
-        long operations = input.Operations(suffix => suffix is Suffixes.Blocks ? keys[0].PublicKey.BlockSize : null);
+        long operations =
+            WorkEstimate.OfFolder(input, suffix => suffix is Suffixes.Blocks ? keys[0].PublicKey.BlockSize : null);
         using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
         return Report(parsed).Run(progress =>
             EncryptedFolder.Decrypt(

@@ -9,7 +9,8 @@ internal static class DevicesCommand
 {
     public static Command Create()
     {
-        var command = new CliCommand("devices", "List the CPU and the GPUs, and say why a GPU cannot be used.", "gpursa devices");
+        var command = new CliCommand(
+            "devices", "List the CPU and the GPUs, and say why a GPU cannot be used.", "gpursa devices");
         command.SetAction(_ => Run());
         return command;
     }
@@ -23,7 +24,9 @@ internal static class DevicesCommand
             foreach (GpuDevice device in GpuEngine.ListDevices())
             {
                 string state = device.UnusableReason is { } reason ? $"; unusable: {CliException.Clause(reason)}" : "";
-                Messages.Print($"GPU {device.Index}, {device.Name}, compute capability {device.ComputeCapability}, {ProgressBar.Size(device.MemoryBytes)}{state}");
+                string abilities =
+                    $"compute capability {device.ComputeCapability}, {ProgressBar.Size(device.MemoryBytes)}";
+                Messages.Print($"GPU {device.Index}, {device.Name}, {abilities}{state}");
             }
         }
         catch (GpuException absent)

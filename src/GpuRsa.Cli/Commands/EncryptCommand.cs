@@ -56,8 +56,8 @@ internal static class EncryptCommand
             throw CliException.Usage(
                 $"both --text and {input.Name} are given", "give one of them, and put quotes round text with spaces");
 
-        FileFormat format =
-            new(parsed.GetValue(Scheme) == "blocks" ? FileScheme.Blocks : FileScheme.Age, parsed.GetValue(Armor));
+        FileScheme scheme = parsed.GetValue(Scheme) == "blocks" ? FileScheme.Blocks : FileScheme.Age;
+        FileFormat format = new(scheme, parsed.GetValue(Armor));
         List<RsaPublicKey> recipients = KeyOptions.Recipients(parsed);
         if (format.Scheme == FileScheme.Blocks && recipients.Count > 1)
             throw CliException.Usage("the blocks scheme takes one recipient", "name one key, or leave out --scheme");
@@ -78,16 +78,15 @@ internal static class EncryptCommand
         using Stream source = text is null ? input.Open() : new MemoryStream(Encoding.UTF8.GetBytes(text));
         using Output output =
             Output.Open(parsed, ownerOnly: false, [text is null ? input.Location : null, .. KeyOptions.Paths(parsed)]);
-        if (output.IsTerminal && !format.Armored && parsed.GetValue(SharedOptions.Output) is null)
+        if (output.IsShown && !format.Armored)
             throw CliException.Usage(
                 "an encrypted file is binary, and would garble the terminal",
                 "write it to a file with -o, or as text with -a");
         if (text is null)
             input.PromptIfTyped();
 
-        using RsaEngine engine = EngineChoice.Create(
-            parsed,
-            new(recipients[0].KeySize, Input.Operations(source, Unit(recipients[0], format)), IsPrivate: false));
+        long operations = WorkEstimate.Of(source, BytesInBlock(recipients[0], format));
+        using RsaEngine engine = EngineChoice.Create(parsed, new(recipients[0].KeySize, operations, IsPrivate: false));
         using (ProgressBar? bar = ReportOptions.StartBar(parsed, output.IsTerminal || (text is null && input.IsTyped)))
             EncryptedFile.Encrypt(engine, recipients, source, output.Stream, format, bar, Interruption.Token);
         output.Commit();
@@ -95,18 +94,17 @@ internal static class EncryptCommand
 
     private static int EncryptFolder(ParseResult parsed, Input input, List<RsaPublicKey> recipients, FileFormat format)
     {
-        string target = FolderOptions.Target(
-            parsed, input, name => name + (format.Scheme == FileScheme.Blocks ? Suffixes.Blocks : Suffixes.Age),
-            KeyOptions.Paths(parsed));
-        using RsaEngine engine = EngineChoice.Create(
-            parsed, new(recipients[0].KeySize, input.Operations(_ => Unit(recipients[0], format)), IsPrivate: false));
+        string suffix = format.Scheme == FileScheme.Blocks ? Suffixes.Blocks : Suffixes.Age;
+        string target = FolderOptions.Target(parsed, input, name => name + suffix, KeyOptions.Paths(parsed));
+        long operations = WorkEstimate.OfFolder(input, _ => BytesInBlock(recipients[0], format));
+        using RsaEngine engine = EngineChoice.Create(parsed, new(recipients[0].KeySize, operations, IsPrivate: false));
         return Report(parsed).Run(progress =>
             EncryptedFolder.Encrypt(
                 engine, recipients, input.Path!, target, FolderOptions.Existing(parsed), format, progress,
                 Interruption.Token));
     }
 
-    // Near enough for an estimate of the work.
-    private static int? Unit(RsaPublicKey key, FileFormat format) =>
+    /// <summary>Padding takes about a quarter of a block, which is near enough for an estimate.</summary>
+    private static int? BytesInBlock(RsaPublicKey key, FileFormat format) =>
         format.Scheme == FileScheme.Blocks ? key.BlockSize * 3 / 4 : null;
 }

@@ -34,7 +34,8 @@ internal static class KeyCommand
         DefaultValueFactory = _ => "-",
     };
 
-    private static readonly Option<bool> Public = new("--public") { Description = "Write the public half alone, as PEM unless --to says otherwise." };
+    private static readonly Option<bool> Public =
+        new("--public") { Description = "Write the public half alone, as PEM unless --to says otherwise." };
 
     private static readonly Option<string> KeyId =
         new("--kid") { HelpName = "ID", Description = "Take the key of a JWK set that has this kid." };
@@ -66,10 +67,14 @@ internal static class KeyCommand
 
     private static void Run(ParseResult parsed)
     {
-        (string path, bool json, bool publicOnly) = (parsed.GetRequiredValue(File), parsed.GetValue(SharedOptions.Json), parsed.GetValue(Public));
+        string path = parsed.GetRequiredValue(File);
+        bool json = parsed.GetValue(SharedOptions.Json);
+        bool publicOnly = parsed.GetValue(Public);
         string? form = parsed.GetValue(To) ?? (publicOnly && !json ? Pem : null);
         if (json && form is not null)
-            throw CliException.Usage("--json describes a key, and --to converts it", "give one of them; '--to jwk' writes the key itself as JSON");
+            throw CliException.Usage(
+                "--json describes a key, and --to converts it",
+                "give one of them; '--to jwk' writes the key itself as JSON");
         if (publicOnly && form == Encrypted)
             throw CliException.Usage("only a private key can be encrypted", "leave out --public");
 

@@ -47,8 +47,8 @@ internal static class RewrapCommand
         FileReport report = new(parsed, "rewrap", "rewrapped");
         return input.Attempt("rewrap", () =>
         {
-            using RsaEngine engine = EngineChoice.Create(
-                parsed, new(keys.KeySize, input.IsFolder ? input.Operations(_ => null) : 1, IsPrivate: true));
+            long operations = input.IsFolder ? WorkEstimate.OfFolder(input, _ => null) : 1;
+            using RsaEngine engine = EngineChoice.Create(parsed, new(keys.KeySize, operations, IsPrivate: true));
             if (inPlace)
             {
                 report =
@@ -81,7 +81,7 @@ internal static class RewrapCommand
         using Output output = Output.Open(parsed, ownerOnly: false, [input.Location, .. KeyOptions.Paths(parsed)]);
         input.PromptIfTyped();
         EncryptedFile file = EncryptedFile.Open(source);
-        if (output.IsTerminal && !file.Format.Armored && parsed.GetValue(SharedOptions.Output) is null)
+        if (output.IsShown && !file.Format.Armored)
             throw CliException.Usage("the file is binary, and would garble the terminal", "write it to a file with -o");
         using (ProgressBar? bar = ReportOptions.StartBar(parsed, output.IsTerminal || input.IsTyped))
             file.Rewrap(engine, keys, recipients, output.Stream, bar, Interruption.Token);

@@ -100,8 +100,11 @@ internal sealed record FileReport(ParseResult Parsed, string Verb, string Done)
         Messages.Note($"gpursa: skipped '{path}', but {CliException.Clause(reason)}; {hint}");
     }
 
-    private CliException Failure(FileResult result, Exception error) =>
-        Explain(error, $"cannot {Verb} {(result.Path == "-" ? "standard input" : $"'{result.Path}'")}");
+    private CliException Failure(FileResult result, Exception error)
+    {
+        string name = result.Path == "-" ? "standard input" : $"'{result.Path}'";
+        return Explain(error, $"cannot {Verb} {name}");
+    }
 
     private string Counts(IReadOnlyList<FileResult> results)
     {
@@ -127,7 +130,8 @@ internal sealed record FileReport(ParseResult Parsed, string Verb, string Done)
         {
             json.WriteText("path", result.Path);
             json.WriteString("status", StatusOf(result));
-            if ((result.Error is null ? result.Reason : Failure(result, result.Error).Message) is { } reason)
+            string? reason = result.Error is null ? result.Reason : Failure(result, result.Error).Message;
+            if (reason is not null)
                 json.WriteText("reason", CliException.Clause(reason));
             if (result.Signer is not null)
                 json.WriteString("signer", result.Signer.Fingerprint);

@@ -35,10 +35,16 @@ internal static class FolderOptions
     /// <param name="inputs">Other files that the command reads, and so must never replace.</param>
     public static string Target(ParseResult parsed, Input input, Func<string, string> rename, string[] inputs)
     {
-        if (parsed.GetValue(SharedOptions.Output) is not ({ Length: > 0 } and not "-" and string folder))
+        string? folder = parsed.GetValue(SharedOptions.Output);
+        if (folder is null or "" or "-")
             throw CliException.Usage($"{input.Name} is a folder", "name the folder to write with -o");
-        foreach (string file in Existing(parsed) == ExistingOutputs.Keep ? [] : input.Files())
-            Output.ThrowIfInput(Path.Join(folder, Path.GetDirectoryName(file), rename(Path.GetFileName(file))), inputs);
+        if (Existing(parsed) == ExistingOutputs.Keep)
+            return folder;
+        foreach (string file in input.Files())
+        {
+            string output = Path.Join(folder, Path.GetDirectoryName(file), rename(Path.GetFileName(file)));
+            Output.ThrowIfInput(output, inputs);
+        }
         return folder;
     }
 }

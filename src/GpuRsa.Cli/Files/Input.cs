@@ -27,24 +27,9 @@ internal sealed partial class Input
     /// <summary>A path that leads to the input. Unix has one for a redirected file too.</summary>
     public string? Location => Path ?? (OperatingSystem.IsWindows() ? null : "/dev/stdin");
 
+    public bool IsTyped => Path is null && !Console.IsInputRedirected;
+
     public string Name => Path is null ? "standard input" : $"'{Path}'";
-
-    /// <summary>
-    /// About how many RSA operations a file takes. <paramref name="unit"/> is null for age, and else the input bytes in
-    /// a block.
-    /// </summary>
-    public static long Operations(Stream stream, int? unit) =>
-        unit is null ? 1 : stream.CanSeek ? stream.Length / unit.Value + 2 : long.MaxValue;
-
-    /// <summary>The same for the whole folder, given each file's suffix.</summary>
-    public long Operations(Func<string, int?> unitOf)
-    {
-        string root = SystemPath.Resolve(Path!);
-        return FolderWalk.Files(root).Sum(file =>
-            unitOf(System.IO.Path.GetExtension(file)) is int unit
-                ? FolderWalk.LengthOf(System.IO.Path.Join(root, file)) / unit + 2
-                : 1);
-    }
 
     /// <summary>The path of each file in the folder, from the folder.</summary>
     public IEnumerable<string> Files() => FolderWalk.Files(SystemPath.Resolve(Path!));
@@ -82,16 +67,15 @@ internal sealed partial class Input
         if (OperatingSystem.IsLinux() && StandardInputWasClosed())
             throw new CliException("standard input is closed", "name a file to read");
 
-        // The console's stream does not know a redirected file's length, and edits a terminal's lines in a way of its
-        // own.
+        // The console's stream does not know a redirected file's length, and edits typed lines in its own way.
         return OperatingSystem.IsWindows()
             ? Console.OpenStandardInput()
             : new FileStream(new SafeFileHandle(0, ownsHandle: false), FileAccess.Read, bufferSize: 0);
     }
 
     /// <summary>
-    /// The runtime then takes descriptor 0 for a pipe of its own, which unlike an inherited one is marked
-    /// close-on-exec.
+    /// If descriptor 0 was closed at the start, the runtime has taken it for a pipe of its own. Unlike an inherited
+    /// one, that is marked close-on-exec.
     /// </summary>
     private static bool StandardInputWasClosed()
     {
@@ -109,8 +93,6 @@ internal sealed partial class Input
         if (IsTyped)
             Messages.Note($"gpursa: reading from the terminal; end with {end}");
     }
-
-    public bool IsTyped => Path is null && !Console.IsInputRedirected;
 
     /// <summary>Whether reading a path would use up standard input, under whatever name.</summary>
     public static bool IsStandard(string? path) =>

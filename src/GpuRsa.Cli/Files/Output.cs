@@ -12,12 +12,21 @@ namespace GpuRsa.Cli.Files;
 internal sealed class Output : IDisposable
 {
     private readonly PendingFile? _file;
+    private readonly bool _isNamed;
 
-    private Output(PendingFile? file) => (_file, Stream) = (file, file?.Stream ?? OpenStandardOutput());
+    private Output(PendingFile? file, bool isNamed)
+    {
+        _file = file;
+        _isNamed = isNamed;
+        Stream = file?.Stream ?? OpenStandardOutput();
+    }
 
     public Stream Stream { get; }
 
     public bool IsTerminal => _file is null && !Console.IsOutputRedirected;
+
+    /// <summary>Whether a person will see it. '-o -' says to treat a terminal like a file.</summary>
+    public bool IsShown => !_isNamed && IsTerminal;
 
     /// <summary>Opens what -o names.</summary>
     /// <param name="parsed">The command line.</param>
@@ -33,14 +42,14 @@ internal sealed class Output : IDisposable
         {
             if (!OperatingSystem.IsWindows())
                 ThrowIfInput("/dev/stdout", inputs);
-            return new(null);
+            return new(file: null, isNamed: path is not null);
         }
         if (path.Length == 0)
             throw CliException.Usage("the output's name is empty", "give -o a path");
         try
         {
             ThrowIfInput(path, inputs);
-            return new(PendingFile.Create(path, force, ownerOnly, Interruption.Token));
+            return new(PendingFile.Create(path, force, ownerOnly, Interruption.Token), isNamed: true);
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException)
         {

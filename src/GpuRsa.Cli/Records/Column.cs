@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Security.Cryptography;
 
 namespace GpuRsa.Cli.Records;
@@ -11,7 +12,10 @@ internal sealed class Column(FieldEncoding encoding, int maxCount)
     private readonly byte[] _bytes =
         GC.AllocateUninitializedArray<byte>(FullLength + RecordReader.MaxLength, pinned: true);
     private readonly int[] _lengths = new int[maxCount];
-    private int _count, _length, _written;
+    private int _count, _length;
+
+    /// <summary>How far any value has ever reached, even one that failed, and so how much is to be wiped.</summary>
+    private int _written;
 
     /// <summary>Until it is full, any record fits.</summary>
     public bool IsFull => _length >= FullLength;
@@ -19,6 +23,7 @@ internal sealed class Column(FieldEncoding encoding, int maxCount)
     /// <summary>Adds the field's value, if it has one.</summary>
     public RecordState Add(Span<byte> field)
     {
+        Debug.Assert(!IsFull && field.Length <= RecordReader.MaxLength);
         _written = Math.Max(_written, _length + field.Length);
         RecordState state = encoding.Decode(field, _bytes.AsSpan(_length), out int length);
         if (state == RecordState.Item)

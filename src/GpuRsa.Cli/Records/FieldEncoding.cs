@@ -41,10 +41,10 @@ internal abstract class FieldEncoding
             digits.Replace((byte)'/', (byte)'_');
             OperationStatus status = Base64Url.DecodeFromUtf8(digits, value, out _, out length);
 
-            // The decoder skips white space, which would join two columns into one value. Counting the digits catches
-            // that.
+            // The decoder skips white space, which would join two columns into one value. A count catches that.
             bool allAreDigits = digits.Length == Base64Url.GetEncodedLength(length);
-            bool paddingFits = padded.Length == digits.Length || padded.Length == (digits.Length + 3) / 4 * 4;
+            int lengthIfPadded = (digits.Length + 3) / 4 * 4;
+            bool paddingFits = padded.Length == digits.Length || padded.Length == lengthIfPadded;
             bool isBase64 = status == OperationStatus.Done && allAreDigits && paddingFits;
             return isBase64 ? RecordState.Item : RecordState.NotBase64;
         }

@@ -13,6 +13,8 @@ internal static class RecordPipeline
     /// </summary>
     private const double CallSeconds = 0.5;
 
+    private const double MostGrowth = 8;
+
     /// <param name="feed">Gives the groups.</param>
     /// <param name="compute">Runs on the calling thread.</param>
     /// <param name="write">Gets the groups in order, one at a time, on another thread.</param>
@@ -29,8 +31,10 @@ internal static class RecordPipeline
                 Answers answers = ComputeOrWipe(group, compute);
                 double perSecond = group.Items.Count / Stopwatch.GetElapsedTime(start).TotalSeconds;
 
-                // Growing by steps keeps a run of cheap records, such as bad ones, from promising too much.
-                int wanted = (int)Math.Min(perSecond * CallSeconds, 8.0 * group.States.Length);
+                // The next group may be as many records as would fill a call at this rate. Growing by steps keeps a
+                // run of cheap records, such as bad ones, from promising too much.
+                double fillingCall = perSecond * CallSeconds;
+                int wanted = (int)Math.Min(fillingCall, MostGrowth * group.States.Length);
                 feed.Limit = Math.Clamp(wanted, SmallGroup, maxGroup);
                 writing = WriteAfter(writing, group, answers, write);
             }
@@ -68,7 +72,7 @@ internal static class RecordPipeline
             throw;
         }
 
-        // A thread of its own, since the engine's work may fill the pool.
+        // A thread of its own, since a write to a full pipe blocks for as long as its reader likes.
         return Task.Factory.StartNew(
             Write, CancellationToken.None, TaskCreationOptions.LongRunning, TaskScheduler.Default);
 

@@ -11,6 +11,12 @@ namespace GpuRsa.Cli.Records;
 /// <summary>
 /// Takes one input to one output, in the encodings that the command line names. Each way returns the exit code.
 /// </summary>
+/// <remarks>
+/// A record is a line or a block of the input. Three threads work on records at once. In the <see cref="RecordFeed"/>,
+/// a reader cuts the input into records, and a parser decodes them and gathers them into a group. The calling thread
+/// takes each group through the engine (<see cref="RecordPipeline"/>). The <see cref="RecordWriter"/> then writes one
+/// record for each that was read, so that a bad one keeps its place and the rest stay in step with the input.
+/// </remarks>
 internal sealed class RecordRun(ParseResult parsed, Input input, Stream source, Output output)
 {
     /// <summary>Bounds the memory that a group's results take, whatever the key's size.</summary>
@@ -24,9 +30,6 @@ internal sealed class RecordRun(ParseResult parsed, Input input, Stream source, 
 
     /// <summary>Whether messages have nothing to part them, so that all the input is one.</summary>
     public bool IsOneMessage => _plaintexts == FieldEncoding.Binary;
-
-    /// <summary>Whether a person will see the output. '-o -' says to treat a terminal like a file.</summary>
-    private bool IsShown => output.IsTerminal && parsed.GetValue(SharedOptions.Output) is null;
 
     private bool IsQuiet => parsed.GetValue(ReportOptions.Quiet);
 
@@ -59,7 +62,7 @@ internal sealed class RecordRun(ParseResult parsed, Input input, Stream source, 
         Func<double, string>? amount = total is null ? count => $"{count:N0} {unit}s" : null;
         using ProgressBar? bar = IsQuiet ? null : ProgressBar.Start(output.IsTerminal || input.IsTyped, amount);
         FailureReport failures = new(unit, bar);
-        using RecordWriter writer = new(output.Stream, results, operation, IsShown, failures);
+        using RecordWriter writer = new(output.Stream, results, operation, output.IsShown, failures);
         Pump(operation, items, results, (group, answers) =>
         {
             writer.Write(group, answers);
@@ -78,10 +81,10 @@ internal sealed class RecordRun(ParseResult parsed, Input input, Stream source, 
     {
         int blockSize = operation.Key.BlockSize;
         int maxGroup = Math.Min(RecordParser.MaxCount, MaxGroupBytes / Math.Max(blockSize, operation.ResultLength));
-        long count = Input.Operations(source, operation.ReadsBlocks ? blockSize : ShortLine);
+        long count = WorkEstimate.Of(source, operation.ReadsBlocks ? blockSize : ShortLine);
 
-        // Groups start small and grow with the engine's pace. A GPU would compile a kernel for sizes that it soon
-        // leaves behind.
+        // Groups start small and grow with the engine's pace. On a GPU they start at the largest, or it would compile a
+        // kernel for sizes that it soon leaves behind.
         bool isGpu = parsed.GetValue(EngineChoice.Backend) == EngineChoice.Gpu;
         RecordReader reader =
             items == FieldEncoding.Binary ? new BlockReader(source, blockSize) : new LineReader(source);
@@ -101,7 +104,7 @@ internal sealed class RecordRun(ParseResult parsed, Input input, Stream source, 
 
     private void Begin(FieldEncoding results)
     {
-        if (results == FieldEncoding.Binary && IsShown)
+        if (results == FieldEncoding.Binary && output.IsShown)
             throw new CliException("binary output would garble the terminal", "name a file with -o, or pass '-o -'");
         input.PromptIfTyped();
     }

@@ -5,7 +5,14 @@ namespace GpuRsa.Tests.Cli;
 /// <summary>Both ways with the age program.</summary>
 public sealed class AgePeerTests : KeyedSandbox
 {
-    [Theory, InlineData(0), InlineData(1), InlineData(Chunk - 1), InlineData(Chunk), InlineData(Chunk + 1), InlineData(2 * Chunk), InlineData(20 * Chunk + 5)]
+    [Theory]
+    [InlineData(0)]
+    [InlineData(1)]
+    [InlineData(Chunk - 1)]
+    [InlineData(Chunk)]
+    [InlineData(Chunk + 1)]
+    [InlineData(2 * Chunk)]
+    [InlineData(20 * Chunk + 5)]
     public void FilesCrossAtTheEdgesOfChunks(int length)
     {
         Box.Write("plain", Data(length));
@@ -13,7 +20,9 @@ public sealed class AgePeerTests : KeyedSandbox
         {
             Box.Write("ours", Encrypt(Data(length), new(Armored: armored), CpuEngine, NewKey, Key));
             AssertSame(Data(length), Box.RunPeer("age", "-d", "-i", "key.pem", "ours").Succeeds().Bytes);
-            AssertSame(Data(length), Decrypt(Box.RunPeer("age", $"--armor={armored}", "-R", "new.pub", "-R", "key.pub", "plain").Succeeds().Bytes, Key));
+            Outcome theirs =
+                Box.RunPeer("age", $"--armor={armored}", "-R", "new.pub", "-R", "key.pub", "plain").Succeeds();
+            AssertSame(Data(length), Decrypt(theirs.Bytes, Key));
         }
     }
 
@@ -38,7 +47,8 @@ public sealed class AgePeerTests : KeyedSandbox
         Assert.Equal("text", Box.Run("decrypt", "-i", "key.pem", "file").Succeeds().Text);
 
         Box.Run("rewrap", "-i", "key.pem", "-R", "new.pub", "--force", "file").Succeeds();
-        Assert.All(["x25519", "ed25519", "new.pem"], key => Assert.Equal("text", Box.RunPeer("age", "-d", "-i", key, "file").Succeeds().Text));
+        foreach (string key in (string[])["x25519", "ed25519", "new.pem"])
+            Assert.Equal("text", Box.RunPeer("age", "-d", "-i", key, "file").Succeeds().Text);
         Assert.Equal(1, Box.RunPeer("age", "-d", "-i", "key.pem", "file").ExitCode);
 
         SkipUnlessSupported();

@@ -14,14 +14,16 @@ public sealed class BackendCommandTests : IDisposable
         string text = _box.Run("devices").Succeeds().Text;
         using RsaEngine cpu = RsaEngine.CreateMulticore();
         Assert.Contains(cpu.Description, text, StringComparison.Ordinal);
-        Assert.Contains(Absence()?.Message.TrimEnd('.')[1..] ?? GpuEngine.ListDevices()[0].Name, text, StringComparison.Ordinal);
+        string gpuOrWhyNot = Absence()?.Message.TrimEnd('.')[1..] ?? GpuEngine.ListDevices()[0].Name;
+        Assert.Contains(gpuOrWhyNot, text, StringComparison.Ordinal);
     }
 
     [Fact]
     public void AskingForTheGpuWorksOrSaysWhyNot()
     {
         _box.Run("keygen", "--bits", "2048", "-o", "key.pem").Succeeds();
-        Outcome outcome = _box.Run("encrypt", "-R", "key.pem.pub", "--backend", "gpu", "--text", "hello", "-o", "hello.age");
+        Outcome outcome =
+            _box.Run("encrypt", "-R", "key.pem.pub", "--backend", "gpu", "--text", "hello", "-o", "hello.age");
         if (Absence() is { } absent)
         {
             outcome.Fails(absent.Message.TrimEnd('.')[1..]);
@@ -29,7 +31,8 @@ public sealed class BackendCommandTests : IDisposable
         }
         else
         {
-            Assert.Equal("hello", _box.Run("decrypt", "-i", "key.pem", "--backend", "gpu", "hello.age").Succeeds().Text);
+            Outcome decrypted = _box.Run("decrypt", "-i", "key.pem", "--backend", "gpu", "hello.age");
+            Assert.Equal("hello", decrypted.Succeeds().Text);
         }
     }
 
@@ -37,8 +40,9 @@ public sealed class BackendCommandTests : IDisposable
     public void SpeedGivesARowForEachOperationAsJson()
     {
         Wine.SkipForPlatformRsa();
-        JsonArray rows = JsonNode.Parse(_box.Run("speed", "--bits", "1024", "--batch", "20", "--backend", "sequential", "--operation", "decrypt", "--operation", "modpow", "--json")
-            .Succeeds().Text)!["results"]!.AsArray();
+        string[] options = ["--bits", "1024", "--batch", "20", "--backend", "sequential", "--json"];
+        Outcome outcome = _box.Run(["speed", .. options, "--operation", "decrypt", "--operation", "modpow"]);
+        JsonArray rows = JsonNode.Parse(outcome.Succeeds().Text)!["results"]!.AsArray();
         Assert.Equal(["decrypt", "modpow"], rows.Select(row => (string)row!["operation"]!));
         Assert.All(rows, row => Assert.Equal(20, (double)row!["perSecond"]! * (double)row["seconds"]!, precision: 6));
     }
@@ -48,14 +52,17 @@ public sealed class BackendCommandTests : IDisposable
     {
         Wine.SkipForPlatformRsa();
         string[] options = ["--bits", "768", "--batch", "12", "--backend", "multicore", "--json", "--keys", "10"];
-        string json = _box.Run(["speed", .. options, "--operation", "sign-async", "--operation", "encrypt"]).Succeeds().Text;
+        string json =
+            _box.Run(["speed", .. options, "--operation", "sign-async", "--operation", "encrypt"]).Succeeds().Text;
         Assert.Equal([10, 10], JsonNode.Parse(json)!["results"]!.AsArray().Select(row => (int)row!["keys"]!));
-        _box.Run(["speed", .. options, "--operation", "private"]).Fails("no form with a key for each item", exitCode: 2);
+        _box.Run(["speed", .. options, "--operation", "private"])
+            .Fails("no form with a key for each item", exitCode: 2);
     }
 
     [Theory, InlineData("--bits", "100", "from 768 to 16384"), InlineData("--batch", "0", "from 1 to")]
     [InlineData("--keys", "0", "from 1 to")]
-    public void SpeedRefusesWhatItCannotTime(string option, string value, string words) => _box.Run("speed", option, value).Fails(words, exitCode: 2);
+    public void SpeedRefusesWhatItCannotTime(string option, string value, string words) =>
+        _box.Run("speed", option, value).Fails(words, exitCode: 2);
 
     private static GpuException? Absence() => Record.Exception(() => GpuEngine.Create().Dispose()) as GpuException;
 }

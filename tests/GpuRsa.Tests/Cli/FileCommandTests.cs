@@ -11,7 +11,8 @@ public sealed class FileCommandTests : KeyedSandbox
     public void PipesCarryARoundTripInSilence(string scheme, int length)
     {
         SkipUnlessSupported(Enum.Parse<FileScheme>(scheme, ignoreCase: true));
-        Outcome encrypted = Box.Pipe(Data(length), "encrypt", "-R", "key.pub", "--scheme", scheme, "--backend", "sequential").Succeeds();
+        string[] encrypt = ["encrypt", "-R", "key.pub", "--scheme", scheme, "--backend", "sequential"];
+        Outcome encrypted = Box.Pipe(Data(length), encrypt).Succeeds();
         Outcome decrypted = Box.Pipe(encrypted.Bytes, "decrypt", "-i", "new.pem", "-i", "key.pem").Succeeds();
         AssertSame(Data(length), decrypted.Bytes);
         Assert.Equal("", encrypted.Error + decrypted.Error);
@@ -37,31 +38,48 @@ public sealed class FileCommandTests : KeyedSandbox
         Assert.Equal("old"u8, Box.Read("out"));
         Box.Run("decrypt", "-i", "key.pem", "-o", "out", "--force", "in").Succeeds();
         Assert.Equal("new"u8, Box.Read("out"));
-        if (!OperatingSystem.IsWindows())
-            Assert.Equal(UnixFileMode.UserRead | UnixFileMode.UserWrite, File.GetUnixFileMode(Box["out"]));
+        Box.AssertOwnerOnly("out");
     }
 
-    [Theory, InlineData("-o ./in --force in"), InlineData("-o link --force in"), InlineData("-o in --force < in"), InlineData("in >> in"), InlineData("-o key.pem --force in")]
+    [Theory]
+    [InlineData("-o ./in --force in")]
+    [InlineData("-o link --force in")]
+    [InlineData("-o in --force < in")]
+    [InlineData("in >> in")]
+    [InlineData("-o key.pem --force in")]
     [InlineData("-o hard --force in"), InlineData("in >> hard"), InlineData("-o hard --force < in")]
     public void AnInputIsNeverTheOutput(string arguments)
     {
         Box.Write("in", "mine");
-        Shell($"ln -s in link && ln in hard && $0 encrypt -R key.pem {arguments}").Fails("both an input and the output", exitCode: 2);
+        Shell($"ln -s in link && ln in hard && $0 encrypt -R key.pem {arguments}")
+            .Fails("both an input and the output", exitCode: 2);
         Assert.Equal("mine"u8, Box.Read("in"));
     }
 
     [Theory]
-    [InlineData("encrypt in", "no public key", 2), InlineData("encrypt -r key.pub in", "-R", 2), InlineData("encrypt -R key.pub missing", "no such file", 1)]
-    [InlineData("encrypt -R key.pub --text a in", "both --text", 2), InlineData("encrypt -R key.pub .", "is a folder", 2)]
-    [InlineData("encrypt -R key.pub -o sub .", "inside", 2), InlineData("encrypt -R key.pub -R new.pub --scheme blocks in", "one recipient", 2)]
+    [InlineData("encrypt in", "no public key", 2)]
+    [InlineData("encrypt -r key.pub in", "-R", 2)]
+    [InlineData("encrypt -R key.pub missing", "no such file", 1)]
+    [InlineData("encrypt -R key.pub --text a in", "both --text", 2)]
+    [InlineData("encrypt -R key.pub .", "is a folder", 2)]
+    [InlineData("encrypt -R key.pub -o sub .", "inside", 2)]
+    [InlineData("encrypt -R key.pub -R new.pub --scheme blocks in", "one recipient", 2)]
     [InlineData("encrypt -R key.pub --forse", "'--forse'", 2), InlineData("decrypt -i key.pub in", "public key", 1)]
-    [InlineData("decrypt -i key.pem in", "neither an age file", 1), InlineData("rewrap -i key.pem -R new.pub in", "--force", 2)]
-    [InlineData("sign -i key.pem -x in", "'-x'", 2), InlineData("encrypt -R key.pub -- -x", "no such file", 1), InlineData("compare in --bits 1024", "--allow-weak-key", 1)]
-    [InlineData("encrypt -R key.pub -o --force in", "-o needs a value", 2), InlineData("encrypt -R key.pub -o new/ in", "names a folder", 1)]
-    [InlineData("keygen --bits many", "'many' for option '--bits' as a whole number", 2), InlineData("encrypt in -R ", "name is empty", 2)]
-    [InlineData("encrypt -R key.pub --update -o out in", "for a folder", 2), InlineData("encrypt -R key.pub --json in", "standard output", 2)]
-    [InlineData("sign -i key.pem -s sig in key.pub", "one file", 2), InlineData("sign -i key.pem -s in --force in", "both an input", 2)]
-    [InlineData("verify -R key.pub -s missing in", "the signature 'missing'", 1), InlineData("inspect in", "neither an age file", 1)]
+    [InlineData("decrypt -i key.pem in", "neither an age file", 1)]
+    [InlineData("rewrap -i key.pem -R new.pub in", "--force", 2)]
+    [InlineData("sign -i key.pem -x in", "'-x'", 2)]
+    [InlineData("encrypt -R key.pub -- -x", "no such file", 1)]
+    [InlineData("compare in --bits 1024", "--allow-weak-key", 1)]
+    [InlineData("encrypt -R key.pub -o --force in", "-o needs a value", 2)]
+    [InlineData("encrypt -R key.pub -o new/ in", "names a folder", 1)]
+    [InlineData("keygen --bits many", "'many' for option '--bits' as a whole number", 2)]
+    [InlineData("encrypt in -R ", "name is empty", 2)]
+    [InlineData("encrypt -R key.pub --update -o out in", "for a folder", 2)]
+    [InlineData("encrypt -R key.pub --json in", "standard output", 2)]
+    [InlineData("sign -i key.pem -s sig in key.pub", "one file", 2)]
+    [InlineData("sign -i key.pem -s in --force in", "both an input", 2)]
+    [InlineData("verify -R key.pub -s missing in", "the signature 'missing'", 1)]
+    [InlineData("inspect in", "neither an age file", 1)]
     [InlineData("encrypt -R /dev/stdin", "two things", 2), InlineData("sign -i - -s sig /dev/fd/0", "two things", 2)]
     public void AMistakeIsNamed(string arguments, string words, int exitCode)
     {
@@ -70,7 +88,9 @@ public sealed class FileCommandTests : KeyedSandbox
         Assert.Equal(["in"], Files);
     }
 
-    [Theory, InlineData("cat key.pub | $0 encrypt -R /dev/stdin in"), InlineData("cat new.pub key.pub | $0 encrypt -R - in")]
+    [Theory]
+    [InlineData("cat key.pub | $0 encrypt -R /dev/stdin in")]
+    [InlineData("cat new.pub key.pub | $0 encrypt -R - in")]
     public void RecipientsComeThroughAPipe(string line)
     {
         Box.Write("in", "text");
@@ -78,7 +98,8 @@ public sealed class FileCommandTests : KeyedSandbox
     }
 
     [Fact]
-    public void ALinkToEndlessRecipientsIsRefused() => Shell("ln -s /dev/zero list && $0 encrypt -R list key.pub").Fails("1 MB");
+    public void ALinkToEndlessRecipientsIsRefused() =>
+        Shell("ln -s /dev/zero list && $0 encrypt -R list key.pub").Fails("1 MB");
 
     [Fact]
     public void StandardOutputByItsPathIsAppendedTo()
@@ -90,14 +111,16 @@ public sealed class FileCommandTests : KeyedSandbox
     }
 
     [Fact]
-    public void TheExitCodeTellsWhenTheErrorCannotBeWritten() => Assert.Equal(1, Shell("$0 decrypt -i key.pem missing 2> /dev/full").ExitCode);
+    public void TheExitCodeTellsWhenTheErrorCannotBeWritten() =>
+        Assert.Equal(1, Shell("$0 decrypt -i key.pem missing 2> /dev/full").ExitCode);
 
     [Fact]
     public void APassphraseComesFromAFile()
     {
         Box.Write("in", Encrypt([.. "text"u8], Age, CpuEngine, Key));
         Box.Write("pass", $"\uFEFF{KeyFixtures.Password}\r\n");
-        Assert.Equal("text", Box.Run("decrypt", "-i", KeyFixtures.PathOf("written/private.encrypted"), "--password-file", "pass", "in").Succeeds().Text);
+        string locked = KeyFixtures.PathOf("written/private.encrypted");
+        Assert.Equal("text", Box.Run("decrypt", "-i", locked, "--password-file", "pass", "in").Succeeds().Text);
     }
 
     [Fact]
@@ -106,19 +129,24 @@ public sealed class FileCommandTests : KeyedSandbox
         Assert.SkipWhen(OperatingSystem.IsWindows(), "It needs Unix's names.");
         Box.Write("plain/a", "a");
         Box.Write("plain/sub/b", "b");
-        Assert.Equal("2 files encrypted\n", Box.Run("encrypt", "-R", "key.pub", "-o", "locked", "plain").Succeeds().Error);
+        Outcome encrypted = Box.Run("encrypt", "-R", "key.pub", "-o", "locked", "plain");
+        Assert.Equal("2 files encrypted\n", encrypted.Succeeds().Error);
         Box.Write("locked/bad\e[2J\n.age", "junk");
         Box.Write("open/a", "A");
 
         Outcome outcome = Box.Run("decrypt", "-i", "key.pem", "-o", "open", "locked");
         Assert.Equal(1, outcome.ExitCode);
-        Assert.Matches(@"^gpursa: cannot decrypt 'locked/bad\\x1b\[2J\\x0a\.age': .*\n1 file decrypted, 1 skipped .*, 1 failed\n$", outcome.Error);
+        Assert.Matches(
+            @"^gpursa: cannot decrypt 'locked/bad\\x1b\[2J\\x0a\.age': .*\n1 file decrypted, 1 skipped .*, 1 failed\n$",
+            outcome.Error);
         Assert.Equal("b"u8, Box.Read("open/sub/b"));
     }
 
     [Theory]
-    [InlineData("decrypt -i out/sub/k", "key.pem", "k", "k.AGE"), InlineData("encrypt -R out/sub/k.age", "key.pub", "k.age", "k")]
-    [InlineData("rewrap -i out/sub/k -R key.pub", "key.pem", "k", "k"), InlineData("decrypt -i out/sub/.age", "key.pem", ".age", ".age")]
+    [InlineData("decrypt -i out/sub/k", "key.pem", "k", "k.AGE")]
+    [InlineData("encrypt -R out/sub/k.age", "key.pub", "k.age", "k")]
+    [InlineData("rewrap -i out/sub/k -R key.pub", "key.pem", "k", "k")]
+    [InlineData("decrypt -i out/sub/.age", "key.pem", ".age", ".age")]
     public void ForceOnAFolderDoesNotReplaceTheKeyInUse(string command, string key, string keyName, string inputName)
     {
         SkipUnlessSupported();
@@ -134,17 +162,21 @@ public sealed class FileCommandTests : KeyedSandbox
     }
 
     [Theory]
-    [InlineData("$0 encrypt -R key.pub -o /dev/full key.pub", "the disk is full"), InlineData("$0 encrypt -R key.pub key.pub > /dev/full", "the disk is full")]
-    [InlineData("{ $0 encrypt -R key.pub < /dev/zero; echo $? > status; } | head -c 1; exit $(cat status)", "pipe was closed")]
+    [InlineData("$0 encrypt -R key.pub -o /dev/full key.pub", "the disk is full")]
+    [InlineData("$0 encrypt -R key.pub key.pub > /dev/full", "the disk is full")]
+    [InlineData(
+        "{ $0 encrypt -R key.pub < /dev/zero; echo $? > status; } | head -c 1; exit $(cat status)", "pipe was closed")]
     public void AnOutputThatTakesNoMoreIsAnError(string line, string words) => Shell(line).Fails(words);
 
     [Theory]
     [InlineData("n=$(printf %0200d 0); (cd in; for i in $(seq 22); do mkdir $n; cd -P $n; done; : > f)", "too long")]
-    [InlineData("head -c 5000000 /dev/zero > in/a; ulimit -f 4096; export DOTNET_EnableWriteXorExecute=0", "larger than")]
+    [InlineData(
+        "head -c 5000000 /dev/zero > in/a; ulimit -f 4096; export DOTNET_EnableWriteXorExecute=0", "larger than")]
     public void APathOrAFilePastTheSystemsLimitFailsAlone(string setUp, string cause)
     {
         Box.Write("in/z", "z");
-        Outcome outcome = Shell($"({setUp}; $0 encrypt -R key.pub --force -o out in); code=$?; rm -rf in/0* out/0*; exit $code");
+        Outcome outcome =
+            Shell($"({setUp}; $0 encrypt -R key.pub --force -o out in); code=$?; rm -rf in/0* out/0*; exit $code");
         Assert.Matches($"^gpursa: cannot encrypt 'in/.*{cause}.*\n1 file encrypted, 1 failed\n$", outcome.Error);
         Assert.Equal(1, outcome.ExitCode);
         Assert.Equal(["z.age"], Box.Files("out"));
@@ -155,15 +187,19 @@ public sealed class FileCommandTests : KeyedSandbox
     {
         Assert.SkipUnless(Shell("unshare -rm true").ExitCode == 0, "It needs a mount namespace.");
         Box.Write("in/a", "a");
-        Shell("mkdir alias && unshare -rm sh -c \"mount --bind in alias && $0 encrypt -R key.pub -o alias/out in\"").Fails("inside", exitCode: 2);
+        Shell("mkdir alias && unshare -rm sh -c \"mount --bind in alias && $0 encrypt -R key.pub -o alias/out in\"")
+            .Fails("inside", exitCode: 2);
     }
 
     [Theory, InlineData("INT"), InlineData("TERM")]
     public void ASignalLeavesNoPartialFile(string signal)
     {
         Assert.SkipUnless(OperatingSystem.IsLinux(), "It needs GNU env.");
-        using Process process = Box.Start("env", "--default-signal", Sandbox.Executable, "encrypt", "-R", "key.pub", "-o", "out");
-        process.StandardInput.BaseStream.Write(Data(10 * Chunk)); // It returns once most has been read, and the input stays open.
+        using Process process =
+            Box.Start("env", "--default-signal", Sandbox.Executable, "encrypt", "-R", "key.pub", "-o", "out");
+
+        // The write returns once most has been read, and the input stays open.
+        process.StandardInput.BaseStream.Write(Data(10 * Chunk));
         Assert.EndsWith(".partial", Assert.Single(Files), StringComparison.Ordinal);
         Shell($"kill -{signal} {process.Id}").Succeeds();
         Assert.True(process.WaitForExit(TimeSpan.FromMinutes(1)));
@@ -183,8 +219,7 @@ public sealed class FileCommandTests : KeyedSandbox
         string[] arguments = ["rewrap", "-i", "key.pem", "-R", "new.pub", "--force", "tree"];
         using (Process process = Box.Start(Sandbox.Executable, arguments))
         {
-            while (new FileInfo(Box["tree/000.age"]).Length == length && !process.HasExited)
-                Thread.Sleep(1);
+            SpinWait.SpinUntil(() => new FileInfo(Box["tree/000.age"]).Length != length || process.HasExited);
             process.Kill();
             process.WaitForExit();
         }
@@ -205,7 +240,8 @@ public sealed class FileCommandTests : KeyedSandbox
     [InlineData("decrypt -i key.pem")]
     [InlineData("decrypt -i - key.pem")]
     [InlineData("key")]
-    public void AClosedStandardInputIsRefused(string arguments) => Shell($"$0 {arguments} <&-").Fails("standard input is closed");
+    public void AClosedStandardInputIsRefused(string arguments) =>
+        Shell($"$0 {arguments} <&-").Fails("standard input is closed");
 
     [Fact]
     public void CompareGivesALineForEachBackEnd()
@@ -213,6 +249,7 @@ public sealed class FileCommandTests : KeyedSandbox
         Box.Write("in", Data(1000));
         string table = Box.Run("compare", "in").Succeeds().Text;
         Assert.Contains("6 blocks of RSA-2048", table, StringComparison.Ordinal);
-        Assert.Matches(@"\nsequential( +[\d.]+ m?s +[\d,]+ +1\.0x){2}\r?\nmulticore( +[\d.]+ m?s +[\d,]+ +[\d.]+x){2}", table);
+        Assert.Matches(
+            @"\nsequential( +[\d.]+ m?s +[\d,]+ +1\.0x){2}\r?\nmulticore( +[\d.]+ m?s +[\d,]+ +[\d.]+x){2}", table);
     }
 }

@@ -14,8 +14,9 @@ public sealed class KeygenCommandTests : IDisposable
     {
         _box.Run("keygen", "-o", "key.pem").Succeeds();
         Assert.Equal(["key.pem", "key.pem.pub"], _box.Files());
-        Assert.True(OperatingSystem.IsWindows() || File.GetUnixFileMode(_box["key.pem"]) == (UnixFileMode.UserRead | UnixFileMode.UserWrite));
-        Assert.Contains("(3072 bit, 2 primes)", _box.RunPeer("openssl", "pkey", "-in", "key.pem", "-check", "-text", "-noout").Succeeds().Text);
+        _box.AssertOwnerOnly("key.pem");
+        Outcome described = _box.RunPeer("openssl", "pkey", "-in", "key.pem", "-check", "-text", "-noout");
+        Assert.Contains("(3072 bit, 2 primes)", described.Succeeds().Text);
         _box.Write("note", "hello");
         _box.RunPeer("age", "-R", "key.pem.pub", "-o", "note.age", "note").Succeeds();
         Assert.Equal("hello", _box.RunPeer("age", "-d", "-i", "key.pem", "note.age").Succeeds().Text);
@@ -64,7 +65,8 @@ public sealed class KeygenCommandTests : IDisposable
     }
 
     [Theory]
-    [InlineData("--bits 1024 -o key.pem", "--allow-weak-key", 1), InlineData("--bits 16384 -o absent/key.pem", "no such folder", 1)]
+    [InlineData("--bits 1024 -o key.pem", "--allow-weak-key", 1)]
+    [InlineData("--bits 16384 -o absent/key.pem", "no such folder", 1)]
     [InlineData("--count 2 -o .", "folder", 1), InlineData("--bits 16385 -o key.pem", "512 to 16384", 2)]
     [InlineData("--count 0 -o key.pem", "1 to 1000000", 2), InlineData("--count 2", "-o", 2)]
     public void RefusalsComeFirstAndWriteNothing(string arguments, string words, int exitCode)

@@ -28,10 +28,18 @@ internal sealed class Sandbox : IDisposable
 {
     public string Folder { get; } = Directory.CreateTempSubdirectory("gpursa-test-").FullName;
 
-    public static string Executable => Path.Join(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "gpursa.exe" : "gpursa");
+    public static string Executable =>
+        Path.Join(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "gpursa.exe" : "gpursa");
 
     /// <summary>The full path of a name in the folder.</summary>
     public string this[string name] => Path.Join(Folder, name);
+
+    /// <summary>Windows has no modes to check.</summary>
+    public void AssertOwnerOnly(string name)
+    {
+        if (!OperatingSystem.IsWindows())
+            Assert.Equal(UnixFileMode.UserRead | UnixFileMode.UserWrite, File.GetUnixFileMode(this[name]));
+    }
 
     public void Write(string name, ReadOnlySpan<byte> content)
     {
@@ -46,14 +54,18 @@ internal sealed class Sandbox : IDisposable
     /// <summary>Every file under a folder, hidden ones too, in order and with forward slashes.</summary>
     public string[] Files(string folder = "") =>
         [.. Directory.GetFiles(this[folder], "*", SearchOption.AllDirectories)
-            .Select(path => Path.GetRelativePath(this[folder], path).Replace(Path.DirectorySeparatorChar, '/')).Order(StringComparer.Ordinal)];
+            .Select(path => Path.GetRelativePath(this[folder], path).Replace(Path.DirectorySeparatorChar, '/'))
+            .Order(StringComparer.Ordinal)];
 
     public Outcome Run(params string[] arguments) => Pipe([], arguments);
 
     /// <summary>Runs gpursa with <paramref name="input"/> on its standard input.</summary>
     public Outcome Pipe(byte[] input, params string[] arguments) => Finish(Start(Executable, arguments), input);
 
-    /// <summary>Runs another program, or skips the test where it is not installed. Assert.All would turn that skip into a failure.</summary>
+    /// <summary>
+    /// Runs another program, or skips the test where it is not installed. Assert.All would turn that skip into a
+    /// failure.
+    /// </summary>
     public Outcome RunPeer(string program, params string[] arguments)
     {
         string[] folders = (Environment.GetEnvironmentVariable("PATH") ?? "").Split(Path.PathSeparator);
@@ -62,13 +74,14 @@ internal sealed class Sandbox : IDisposable
         return Finish(Start(program, arguments), []);
     }
 
-    public Process Start(string program, params string[] arguments) => Process.Start(new ProcessStartInfo(program, arguments)
-    {
-        WorkingDirectory = Folder,
-        RedirectStandardInput = true,
-        RedirectStandardOutput = true,
-        RedirectStandardError = true,
-    })!;
+    public Process Start(string program, params string[] arguments) =>
+        Process.Start(new ProcessStartInfo(program, arguments)
+        {
+            WorkingDirectory = Folder,
+            RedirectStandardInput = true,
+            RedirectStandardOutput = true,
+            RedirectStandardError = true,
+        })!;
 
     public void Dispose() => Directory.Delete(Folder, recursive: true);
 

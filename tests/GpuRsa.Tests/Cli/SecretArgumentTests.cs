@@ -49,8 +49,9 @@ public sealed class SecretArgumentTests : KeyedSandbox
     private void AssertWithheld(string key, Outcome outcome)
     {
         Assert.NotEqual(0, outcome.ExitCode);
-        Assert.All(key[60..^60].Chunk(14).SkipLast(1), part =>
-            Assert.DoesNotContain(new string(part), outcome.Error + outcome.Text));
+        string[] parts = [.. key[60..^60].Chunk(14).SkipLast(1).Select(part => new string(part))];
+        Assert.NotEmpty(parts);
+        Assert.All(parts, part => Assert.DoesNotContain(part, outcome.Error + outcome.Text));
         Assert.Empty(Files);
     }
 }

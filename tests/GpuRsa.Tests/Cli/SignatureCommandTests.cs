@@ -40,7 +40,12 @@ public sealed class SignatureCommandTests : KeyedSandbox
         Box.Write("short.sig", Box.Read("short.sig").AsSpan(..^1));
         Outcome outcome = Box.Run(["verify", "-R", "key.pub", .. names, "missing", "good.sig"]);
         Assert.Equal(1, outcome.ExitCode);
-        Assert.Matches("'changed'.*does not match.*\n.*'short'.*255 bytes.*\n.*'unsigned'.*no signature.*\n.*'missing'.*no such file.*\n.*'good.sig'.*\n1 file verified, 1 left out, 4 failed", outcome.Error);
+        string[] lines =
+        [
+            "'changed'.*does not match", "'short'.*255 bytes", "'unsigned'.*no signature", "'missing'.*no such file",
+            "'good.sig'",
+        ];
+        Assert.Matches(string.Join(".*\n.*", lines) + ".*\n1 file verified, 1 left out, 4 failed", outcome.Error);
         Box.Run("verify", "-R", "new.pub", "good").Fails("as long as one of 2048-bit RSA");
     }
 

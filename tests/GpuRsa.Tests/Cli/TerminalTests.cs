@@ -9,8 +9,10 @@ namespace GpuRsa.Tests.Cli;
 public sealed class TerminalTests : KeyedSandbox
 {
     [Theory]
-    [InlineData("encrypt -R key.pub text", "would garble the terminal"), InlineData("encrypt -R key.pub -a text", "-----END AGE ENCRYPTED FILE-----")]
-    [InlineData("decrypt -i key.pem binary", "would garble the terminal"), InlineData("decrypt -i key.pem text", "plain wörds")]
+    [InlineData("encrypt -R key.pub text", "would garble the terminal")]
+    [InlineData("encrypt -R key.pub -a text", "-----END AGE ENCRYPTED FILE-----")]
+    [InlineData("decrypt -i key.pem binary", "would garble the terminal")]
+    [InlineData("decrypt -i key.pem text", "plain wörds")]
     public void OnlyTextReachesATerminal(string arguments, string words)
     {
         Box.Write("text", Encrypt([.. "plain wörds"u8], Age, CpuEngine, Key));
@@ -23,7 +25,10 @@ public sealed class TerminalTests : KeyedSandbox
     {
         Box.Write("in", Encrypt([.. "plain words"u8], Age, CpuEngine, Key));
         Box.Write("locked.pem", KeyFixtures.Bytes("written/private.encrypted"));
-        string screen = Converse($"\"$GPURSA\" decrypt -i locked.pem {input}", ("Passphrase for 'locked.pem': ", KeyFixtures.Password + "\r"), ("plain words", ""));
+        string screen = Converse(
+            $"\"$GPURSA\" decrypt -i locked.pem {input}",
+            ("Passphrase for 'locked.pem': ", KeyFixtures.Password + "\r"),
+            ("plain words", ""));
         Assert.DoesNotContain("ssword", screen, StringComparison.Ordinal);
     }
 
@@ -38,14 +43,18 @@ public sealed class TerminalTests : KeyedSandbox
     }
 
     [Fact]
-    public void ManyKeysShowTheirRate() => Assert.Matches(
-        @"% of 100,000 keys +[\d,.]+ keys/s", Converse("exec \"$GPURSA\" keygen --bits 1024 --allow-weak-key --backend sequential --count 100000 -o k", (" left", "\x03")));
+    public void ManyKeysShowTheirRate()
+    {
+        string line = "exec \"$GPURSA\" keygen --bits 1024 --allow-weak-key --backend sequential --count 100000 -o k";
+        Assert.Matches(@"% of 100,000 keys +[\d,.]+ keys/s", Converse(line, (" left", "\x03")));
+    }
 
     [Fact]
     public void LongWorkShowsItsRateAndTimeLeftAndCtrlCLeavesNothing()
     {
         Shell("truncate -s 20G sparse").Succeeds();
-        string screen = Converse("exec \"$GPURSA\" encrypt -R key.pub --scheme blocks --backend sequential -o out sparse", (" left", "\x03"));
+        string line = "exec \"$GPURSA\" encrypt -R key.pub --scheme blocks --backend sequential -o out sparse";
+        string screen = Converse(line, (" left", "\x03"));
         Assert.Matches(@"\] +\d+% of 21.47 GB +[\d.]+ [kM]?B/s +[-\d:]+ left", screen);
         Assert.Equal(["sparse"], Files);
     }
@@ -53,14 +62,23 @@ public sealed class TerminalTests : KeyedSandbox
     /// <summary>Waits for each prompt in turn and types its answer. Returns all that was shown.</summary>
     private string Converse(string line, params (string Prompt, string Answer)[] turns)
     {
-        Assert.SkipUnless(OperatingSystem.IsLinux() && File.Exists("/usr/bin/script"), "util-linux's script is not installed.");
-        using Process process = Box.Start("env", "--default-signal", $"GPURSA={Sandbox.Executable}", "TERM=xterm", "SHELL=/bin/sh", "LC_ALL=C.UTF-8", "script", "-qc", line, "/dev/null");
-        using Timer patience = new(_ => process.Kill(entireProcessTree: true), null, TimeSpan.FromMinutes(1), Timeout.InfiniteTimeSpan);
+        bool hasScript = OperatingSystem.IsLinux() && File.Exists("/usr/bin/script");
+        Assert.SkipUnless(hasScript, "util-linux's script is not installed.");
+        string[] variables = [$"GPURSA={Sandbox.Executable}", "TERM=xterm", "SHELL=/bin/sh", "LC_ALL=C.UTF-8"];
+        using Process process =
+            Box.Start("env", ["--default-signal", .. variables, "script", "-qc", line, "/dev/null"]);
+        using Timer patience =
+            new(_ => process.Kill(entireProcessTree: true), null, TimeSpan.FromMinutes(1), Timeout.InfiniteTimeSpan);
         StringBuilder screen = new();
         foreach ((string prompt, string answer) in turns)
         {
             while (!screen.ToString().EndsWith(prompt, StringComparison.Ordinal))
-                screen.Append(process.StandardOutput.Read() is >= 0 and int next ? (char)next : throw new EndOfStreamException($"'{prompt}' is not in: {screen}"));
+            {
+                int next = process.StandardOutput.Read();
+                if (next < 0)
+                    throw new EndOfStreamException($"'{prompt}' is not in: {screen}");
+                screen.Append((char)next);
+            }
             process.StandardInput.Write(answer);
         }
         screen.Append(process.StandardOutput.ReadToEnd());

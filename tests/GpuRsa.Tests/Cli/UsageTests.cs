@@ -7,8 +7,10 @@ public sealed class UsageTests : IDisposable
     public void Dispose() => _box.Dispose();
 
     [Fact]
-    public void NoArgumentsGiveHelpWithExamples() => Assert.Contains("Examples:", _box.Run().Succeeds().Text, StringComparison.Ordinal);
+    public void NoArgumentsGiveHelpWithExamples() =>
+        Assert.Contains("Examples:", _box.Run().Succeeds().Text, StringComparison.Ordinal);
 
     [Fact]
-    public void AnUnknownCommandIsWrongUsageAndPrintsHarmlessly() => _box.Run("\e[2Jfrob\n").Fails(@"'\x1b[2Jfrob\x0a'", exitCode: 2);
+    public void AnUnknownCommandIsWrongUsageAndPrintsHarmlessly() =>
+        _box.Run("\e[2Jfrob\n").Fails(@"'\x1b[2Jfrob\x0a'", exitCode: 2);
 }

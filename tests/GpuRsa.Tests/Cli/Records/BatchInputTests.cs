@@ -62,8 +62,7 @@ public sealed class BatchInputTests : BatchSandbox
         Assert.All(bad, (row, i) => Assert.Matches($"^gpursa: line {2 * i + 2}: .*{row.Words}", errors[i]));
         Assert.DoesNotContain("secret", outcome.Error, StringComparison.Ordinal);
         Assert.Equal(1, outcome.ExitCode);
-        if (!OperatingSystem.IsWindows())
-            Assert.Equal(UnixFileMode.UserRead | UnixFileMode.UserWrite, File.GetUnixFileMode(Box["out"]));
+        Box.AssertOwnerOnly("out");
     }
 
     [Fact]
