@@ -26,7 +26,8 @@ internal static class SignatureOptions
 
     public static bool IsPss(ParseResult parsed) => parsed.GetValue(Padding) != "pkcs1";
 
-    public static HashAlgorithmName HashOf(ParseResult parsed) => HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
+    public static HashAlgorithmName HashOf(ParseResult parsed) =>
+        HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     /// <summary>The files, each of which has its signature beside it.</summary>
     public static string[] Paths(ParseResult parsed)

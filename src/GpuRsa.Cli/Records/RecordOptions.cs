@@ -47,7 +47,8 @@ internal static class RecordOptions
     public static Option<bool> Text { get; } =
         new("--text") { Description = "Plaintexts and messages are plain lines of UTF-8." };
 
-    public static HashAlgorithmName HashOf(ParseResult parsed) => HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
+    public static HashAlgorithmName HashOf(ParseResult parsed) =>
+        HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     /// <summary>How ciphertexts and signatures are spelled.</summary>
     public static FieldEncoding Blocks(ParseResult parsed) => parsed.GetValue(Encoding) switch

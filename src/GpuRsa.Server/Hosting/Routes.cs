@@ -69,14 +69,14 @@ internal sealed class Routes(RsaEngine engine, Gate gate, ServerMetrics metrics)
         return Descriptions.KeyList(permitted);
     }
 
-    private static Operation CreateOperation(Route route, Call call) => route.Kind switch
+    private static Handler CreateHandler(Route route, HandlerContext context) => route.Kind switch
     {
-        RouteKind.Sign => new SignOperation(call, route.Option),
-        RouteKind.Verify => new VerifyOperation(call, route.Option),
-        RouteKind.Encrypt => new EncryptOperation(call),
-        RouteKind.Decrypt => new DecryptOperation(call),
-        RouteKind.Rewrap => new RewrapOperation(call),
-        RouteKind.Datakey => new DatakeyOperation(call, route.Option!),
+        RouteKind.Sign => new SignHandler(context, route.Option),
+        RouteKind.Verify => new VerifyHandler(context, route.Option),
+        RouteKind.Encrypt => new EncryptHandler(context),
+        RouteKind.Decrypt => new DecryptHandler(context),
+        RouteKind.Rewrap => new RewrapHandler(context),
+        RouteKind.Datakey => new DatakeyHandler(context, route.Option!),
         _ => throw new UnreachableException(),
     };
 
@@ -86,19 +86,19 @@ internal sealed class Routes(RsaEngine engine, Gate gate, ServerMetrics metrics)
         using WipedBuffer body = new();
         await BodyReceiver.ReceiveAsync(exchange.Http.Request, ticket, body);
 
-        using Operation operation = CreateOperation(exchange.Route, new(engine, key, exchange.Now, body));
-        operation.Read();
-        exchange.Entry.Items = operation.Count;
-        exchange.Entry.Version = operation.HighestVersion;
-        ticket.KeepBytes(BodyReceiver.Weight(body.Length, operation.Count));
-        Pace pace = gate.PaceOf(exchange.Route.Name, operation.LargestKeyBits);
-        if (!await ticket.TakeTimeAndItemsAsync(pace.Nanoseconds(operation.Count), operation.Count))
+        using Handler handler = CreateHandler(exchange.Route, new(engine, key, exchange.Now, body));
+        handler.Read();
+        exchange.Entry.Items = handler.Count;
+        exchange.Entry.Version = handler.HighestVersion;
+        ticket.KeepBytes(BodyReceiver.Weight(body.Length, handler.Count));
+        EnginePace pace = gate.PaceOf(exchange.Route.Name, handler.LargestKeyBits);
+        if (!await ticket.TakeTimeAndItemsAsync(pace.Nanoseconds(handler.Count), handler.Count))
             throw RefusalException.Overloaded();
 
-        await operation.ComputeAsync(pace, ticket.Cancellation);
+        await handler.ComputeAsync(pace, ticket.Cancellation);
         ticket.ReturnTime();
         exchange.Reply.StartEnvelope(exchange.Entry.Id);
-        operation.Write(exchange.Reply);
+        handler.Write(exchange.Reply);
         exchange.Reply.EndEnvelope();
     }
 

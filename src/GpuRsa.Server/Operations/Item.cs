@@ -13,7 +13,7 @@ internal sealed class Item
 
     public Extent Reference;
 
-    /// <summary>Among the operation's results.</summary>
+    /// <summary>Among the handler's results.</summary>
     public Extent Result;
 
     /// <summary>The version that verifies or decrypts.</summary>

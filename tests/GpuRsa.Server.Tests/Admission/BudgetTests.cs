@@ -58,7 +58,7 @@ public sealed class BudgetTests
     [Fact]
     public void APortionFollowsTheEnginesRateAndIgnoresIdleTime()
     {
-        Pace pace = new(_clock);
+        EnginePace pace = new(_clock);
         foreach (int itemsPerSecond in (int[])[2_000_000, 2_000])
         {
             for (int portion = 0; portion < 250; portion++)

@@ -53,7 +53,7 @@ public sealed class OverloadTests
         await Until.TrueAsync(() => server.Site.ReadAuditLog().Contains("\"items\":10000,\"status\":499"));
         server.Backend.Release();
         Assert.Equal(200, (await server.Root.PostAsync("sign/k")).Status);
-        Assert.InRange(server.Backend.Rows - before, 1, Pace.LeastPortion + 1);
+        Assert.InRange(server.Backend.Rows - before, 1, EnginePace.LeastPortion + 1);
     }
 
     [Fact]

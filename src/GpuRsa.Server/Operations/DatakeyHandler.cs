@@ -4,7 +4,7 @@ using GpuRsa.Server.Protocol;
 namespace GpuRsa.Server.Operations;
 
 /// <summary>Makes a random symmetric key, and encrypts it.</summary>
-internal sealed class DatakeyOperation(Call call, string form) : CipherOperation(call)
+internal sealed class DatakeyHandler(HandlerContext context, string form) : CipherHandler(context)
 {
     private const int DefaultBits = 256;
 

@@ -6,7 +6,7 @@ using Microsoft.AspNetCore.Http;
 namespace GpuRsa.Server.Operations;
 
 /// <summary>What the routes that encrypt or decrypt have in common.</summary>
-internal abstract class CipherOperation(Call call) : Operation(call)
+internal abstract class CipherHandler(HandlerContext context) : Handler(context)
 {
     protected static readonly EncryptionPadding Padding = RSAEncryptionPadding.OaepSHA256;
 

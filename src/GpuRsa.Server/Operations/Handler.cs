@@ -5,18 +5,18 @@ using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
 
-/// <summary>What an operation works with.</summary>
+/// <summary>What a handler works with.</summary>
 /// <param name="Engine">Computes.</param>
 /// <param name="Key">The key in the path.</param>
 /// <param name="Now">Decides the latest version, once for the whole request.</param>
-/// <param name="Body">The request's JSON, which the operation overwrites.</param>
-internal readonly record struct Call(RsaEngine Engine, NamedKey Key, DateTimeOffset Now, WipedBuffer Body);
+/// <param name="Body">The request's JSON, which the handler overwrites.</param>
+internal readonly record struct HandlerContext(RsaEngine Engine, NamedKey Key, DateTimeOffset Now, WipedBuffer Body);
 
 /// <summary>
-/// One request to a route that computes: read its items, compute them, write their results. A single request is a
-/// batch of one that is answered in another shape.
+/// Carries out one request to a route that computes: reads its items, computes them, and writes their results. A single
+/// request is a batch of one that is answered in another shape.
 /// </summary>
-internal abstract class Operation(Call call) : IDisposable
+internal abstract class Handler(HandlerContext context) : IDisposable
 {
     private readonly List<Item> _items = [];
     private readonly WipedBuffer _results = new();
@@ -28,9 +28,9 @@ internal abstract class Operation(Call call) : IDisposable
 
     public int LargestKeyBits { get; private set; }
 
-    protected RsaEngine Engine => call.Engine;
+    protected RsaEngine Engine => context.Engine;
 
-    protected Body Body => new(call.Body);
+    protected Body Body => new(context.Body);
 
     protected bool IsBatch { get; private set; }
 
@@ -41,7 +41,7 @@ internal abstract class Operation(Call call) : IDisposable
     /// <exception cref="RefusalException">The request as a whole is wrong, or its only item is.</exception>
     public void Read()
     {
-        Fields request = BodyParser.Parse(call.Body.Span, TakesBatches ? AddItem : null);
+        Fields request = BodyParser.Parse(context.Body.Span, TakesBatches ? AddItem : null);
         IsBatch = Count > 0;
         if (!IsBatch)
             AddItem(request);
@@ -55,7 +55,7 @@ internal abstract class Operation(Call call) : IDisposable
     }
 
     /// <summary>Gives the engine the items of one version at a time, in portions.</summary>
-    public async Task ComputeAsync(Pace pace, CancellationToken cancellation)
+    public async Task ComputeAsync(EnginePace pace, CancellationToken cancellation)
     {
         Item[] pending = PendingByVersion();
         for (int first = 0; first < pending.Length;)
@@ -127,16 +127,16 @@ internal abstract class Operation(Call call) : IDisposable
     /// <summary>Chooses the version that signs or encrypts. Zero asks for the latest.</summary>
     protected string? ChooseTarget(int number, out KeyVersion? target)
     {
-        KeyVersion? latest = call.Key.Latest(call.Now);
+        KeyVersion? latest = context.Key.Latest(context.Now);
         target = null;
         if (latest is null)
             return "no version of the key is in use yet: the time in its 'from' has not come";
         if (number > latest.Number)
             return "key_version is higher than the latest version of the key";
-        target = number == 0 ? latest : call.Key.Find(number);
+        target = number == 0 ? latest : context.Key.Find(number);
         if (target is null)
             return "key_version is no version of the key: it may have been retired";
-        return target.HasStarted(call.Now) ? null : "key_version is not in use yet: its 'from' has not come";
+        return target.HasStarted(context.Now) ? null : "key_version is not in use yet: its 'from' has not come";
     }
 
     /// <summary>Finds the version that a signature or a ciphertext names.</summary>
@@ -144,7 +144,7 @@ internal abstract class Operation(Call call) : IDisposable
     {
         if (number is null)
             return "the value must start with vault:vN:, where N is the key's version";
-        item.Source = call.Key.Find(number.Value);
+        item.Source = context.Key.Find(number.Value);
         return item.Source is null
             ? "the version in the prefix is no version of the key: it may have been retired"
             : null;
@@ -153,8 +153,8 @@ internal abstract class Operation(Call call) : IDisposable
     /// <summary>A context serves only derived keys, but Vault refuses one that is malformed.</summary>
     private string? CheckContext(in Fields fields)
     {
-        Extent context = fields[Field.Context];
-        return context.Length == 0 || Body.TryDecode(ref context) ? null : "context is not base64";
+        Extent text = fields[Field.Context];
+        return text.Length == 0 || Body.TryDecode(ref text) ? null : "context is not base64";
     }
 
     /// <summary>Copies one field of each item into a batch.</summary>

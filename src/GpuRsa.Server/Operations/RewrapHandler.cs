@@ -2,7 +2,7 @@ using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
 
-internal sealed class RewrapOperation(Call call) : CipherOperation(call)
+internal sealed class RewrapHandler(HandlerContext context) : CipherHandler(context)
 {
     /// <summary>
     /// A caller that may only rewrap must not learn which: the second would tell a plaintext's length.

@@ -2,7 +2,7 @@ using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
 
-internal sealed class EncryptOperation(Call call) : CipherOperation(call)
+internal sealed class EncryptHandler(HandlerContext context) : CipherHandler(context)
 {
     protected override string? ReadItem(in Fields fields, Item item)
     {

@@ -4,9 +4,9 @@ using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
 
-internal sealed class SignOperation(Call call, string? hashInPath) : Operation(call)
+internal sealed class SignHandler(HandlerContext context, string? hashInPath) : Handler(context)
 {
-    private SignatureOptions _options;
+    private SignatureParameters _options;
 
     protected override ReadOnlySpan<byte> EmptyResult => "\"key_version\":0,"u8;
 

@@ -3,9 +3,9 @@ using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
 
-internal sealed class VerifyOperation(Call call, string? hashInPath) : Operation(call)
+internal sealed class VerifyHandler(HandlerContext context, string? hashInPath) : Handler(context)
 {
-    private SignatureOptions _options;
+    private SignatureParameters _options;
 
     protected override ReadOnlySpan<byte> EmptyResult => "\"valid\":false,"u8;
 

@@ -17,7 +17,7 @@ namespace GpuRsa.Server.Admission;
 /// set as if the least portion had taken just its time.
 /// </para>
 /// </remarks>
-internal sealed class Pace(TimeProvider time)
+internal sealed class EnginePace(TimeProvider time)
 {
     /// <summary>The most work that one client may have in the engine.</summary>
     public const long NanosecondsForClient = 250_000_000;

@@ -6,7 +6,7 @@ using GpuRsa.Server.Protocol;
 namespace GpuRsa.Server.Operations;
 
 /// <summary>The options that sign and verify share. They apply to a whole request.</summary>
-internal readonly struct SignatureOptions
+internal readonly struct SignatureParameters
 {
     /// <summary>Clients choose what is signed, so a hash that can be forged is not offered.</summary>
     private static readonly Dictionary<string, HashFunction> Hashes =
@@ -17,7 +17,7 @@ internal readonly struct SignatureOptions
     /// <param name="body">The request's body.</param>
     /// <param name="request">Its fields.</param>
     /// <param name="hashInPath">Beats the body's.</param>
-    public SignatureOptions(Body body, in Fields request, string? hashInPath)
+    public SignatureParameters(Body body, in Fields request, string? hashInPath)
     {
         string? hash = hashInPath ?? body.Word(request, Field.HashAlgorithm);
         if (hashInPath is null && string.IsNullOrEmpty(hash))

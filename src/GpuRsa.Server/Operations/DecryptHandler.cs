@@ -3,7 +3,7 @@ using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Operations;
 
-internal sealed class DecryptOperation(Call call) : CipherOperation(call)
+internal sealed class DecryptHandler(HandlerContext context) : CipherHandler(context)
 {
     /// <summary>The one answer to a wrong length, a number past the modulus, a wrong key and bad padding.</summary>
     private const string Failure = "the ciphertext could not be decrypted";
