@@ -18,10 +18,12 @@ internal static class Limbs
             BinaryPrimitives.ReverseEndianness(limbs, limbs);
     }
 
-    /// <summary>-1/x mod 2^32, for odd x.</summary>
+    /// <summary>−1/x mod 2^32, for odd x.</summary>
     public static uint MinusInverse(uint x)
     {
-        uint inverse = x; // Right to 3 bits; each Newton step doubles that.
+        // An odd number is its own inverse modulo 8. If x·y = 1 − e, then x·y·(2 − x·y) = 1 − e², so each such step
+        // of Newton's doubles the bits that are right: from 3 to 48 in four.
+        uint inverse = x;
         for (int i = 0; i < 4; i++)
             inverse *= 2 - x * inverse;
         return 0 - inverse;

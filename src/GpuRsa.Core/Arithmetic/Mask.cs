@@ -1,6 +1,8 @@
 namespace GpuRsa.Arithmetic;
 
-/// <summary>A secret condition: all ones or all zeros, so that it selects by arithmetic and never by a branch.</summary>
+/// <summary>
+/// A secret condition: all ones or all zeros, so that it selects by arithmetic and never by a branch.
+/// </summary>
 internal readonly struct Mask
 {
     private Mask(uint bits) => Bits = bits;
@@ -12,10 +14,12 @@ internal readonly struct Mask
     /// <summary>Set when the lowest bit of <paramref name="bit"/> is.</summary>
     public static Mask FromBit(uint bit) => new(0 - (bit & 1));
 
+    /// <summary>Zero is the only number that is less than 1.</summary>
     public static Mask IsZero(uint x) => new((uint)(((ulong)x - 1) >> 32));
 
     public static Mask Equal(uint a, uint b) => IsZero(a ^ b);
 
+    /// <summary>In 64 bits, a − b borrows just when a is less, and that sets all of its upper half.</summary>
     public static Mask Less(uint a, uint b) => new((uint)(((ulong)a - b) >> 32));
 
     public static Mask operator &(Mask a, Mask b) => new(a.Bits & b.Bits);

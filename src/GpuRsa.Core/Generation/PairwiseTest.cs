@@ -25,7 +25,7 @@ internal sealed class PairwiseTest : IRowJob
     public void Fill(int first, Span<byte> rows)
     {
         RandomNumberGenerator.Fill(rows);
-        rows[0] = 0;
+        rows[0] = 0; // So that it is below the modulus.
     }
 
     public void Drain(int first, Span<byte> rows, ReadOnlySpan<bool> passed) => _passed = passed[0];

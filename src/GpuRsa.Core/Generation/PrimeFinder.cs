@@ -6,13 +6,16 @@ using GpuRsa.Cpu.Lanes;
 
 namespace GpuRsa.Generation;
 
-/// <summary>Runs many searches in step, so that their Miller-Rabin rounds make batches. No two primes share a search.</summary>
+/// <summary>
+/// Runs many searches side by side, so that their Miller-Rabin rounds make batches. No two primes share a search, since
+/// they would then be close enough to give their keys away.
+/// </summary>
 internal static class PrimeFinder
 {
-    // One candidate in bits/30 or so is prime, and far more than that at a time would be wasted.
+    /// <summary>After the sieve about one candidate in bits/30 is prime, so many more at once are wasted.</summary>
     private const int BitsForEachCandidate = 16;
 
-    // A sound back end makes a search need this many candidates for each bit less than once in 2^100 tries.
+    /// <summary>With a sound back end, fewer than one search in 2^100 needs so many candidates.</summary>
     private const int MostCandidatesForEachBit = 5;
 
     public static BigInteger[] FindVarTime(int bits, int count, RsaBackend backend, CancellationToken cancellation)
@@ -21,14 +24,22 @@ internal static class PrimeFinder
         PrimeSearch[] searches = [.. Enumerable.Range(0, count).Select(_ => new PrimeSearch(bits, sieve))];
         try
         {
-            // As searches end, the rest propose more, so that the batches stay full.
-            int batch = Math.Max(count, backend.Threads * Digits.Lanes), tried = 0;
-            for (List<PrimeSearch> open = [.. searches]; open.Count > 0; open.RemoveAll(search => search.Done))
+            int batchRows = Math.Max(count, backend.Threads * Digits.Lanes);
+            int triedByEach = 0;
+            List<PrimeSearch> open = [.. searches];
+            while (open.Count > 0)
             {
-                int each = Math.Min(batch / open.Count, bits / BitsForEachCandidate);
-                if ((tried += each) > MostCandidatesForEachBit * bits)
-                    throw new CryptographicException($"No prime was found where many must lie, so {backend.Description} is computing wrongly.");
-                Step(open, each, bits, backend, cancellation);
+                // As searches end, the rest propose more, so that the batches stay full.
+                int proposals = Math.Min(batchRows / open.Count, bits / BitsForEachCandidate);
+                triedByEach += proposals;
+                if (triedByEach > MostCandidatesForEachBit * bits)
+                {
+                    throw new CryptographicException(
+                        $"No prime was found where many must lie, so {backend.Description} is computing wrongly.");
+                }
+                Propose(open, proposals, backend.Threads, cancellation);
+                TestProposals(open, bits, backend, cancellation);
+                open.RemoveAll(search => search.Done);
             }
             return [.. searches.Select(search => search.Prime)];
         }
@@ -39,19 +50,24 @@ internal static class PrimeFinder
         }
     }
 
-    private static void Step(List<PrimeSearch> open, int each, int bits, RsaBackend backend, CancellationToken cancellation)
-    {
-        Parts.Run(open.Count, Math.Min(open.Count, backend.Threads), (from, to) =>
+    /// <summary>A search may have to sieve first, so this is worth several threads.</summary>
+    private static void Propose(List<PrimeSearch> open, int proposals, int threads, CancellationToken cancellation) =>
+        Parts.Run(open.Count, Math.Min(open.Count, threads), (from, to) =>
         {
             for (int i = from; i < to; i++)
             {
                 cancellation.ThrowIfCancellationRequested();
-                open[i].Propose(each);
+                open[i].Propose(proposals);
             }
         });
 
-        (PrimeSearch Search, int Proposal)[] rows = [.. open.SelectMany(search => search.Proposed.Select((_, proposal) => (search, proposal)))];
-        MillerRabinJob job = new(bits, rows.Length, (row, candidate) => rows[row].Search.Write(rows[row].Proposal, candidate));
+    private static void TestProposals(
+        List<PrimeSearch> open, int bits, RsaBackend backend, CancellationToken cancellation)
+    {
+        (PrimeSearch Search, int Proposal)[] rows =
+            [.. open.SelectMany(search => search.Proposed.Select((_, proposal) => (search, proposal)))];
+        void Write(int row, Span<byte> candidate) => rows[row].Search.Write(rows[row].Proposal, candidate);
+        MillerRabinJob job = new(bits, rows.Length, Write);
         backend.Run(new Work(job.Shape), job, cancellation);
 
         int first = 0;

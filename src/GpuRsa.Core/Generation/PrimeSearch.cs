@@ -1,46 +1,69 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
 using System.Numerics;
 using System.Security.Cryptography;
 
 namespace GpuRsa.Generation;
 
-/// <summary>
-/// The hunt for one prime, upward from a random start. It proposes candidates and hears how they fared. Every
-/// candidate is 3 modulo 4, and has its top two bits set but not its top sixteen. Variable time.
-/// </summary>
+/// <summary>The hunt for one prime. It proposes candidates, and hears how they fared. Variable time.</summary>
+/// <remarks>
+/// <para>
+/// Candidates go upward in steps of 4 from a random start, and the sieve strikes out most of them. The rest each get
+/// one round of Miller-Rabin. The first to pass is the <em>hopeful</em>, and gets all its other rounds at once. If it
+/// fails one, the search goes on, and if the steps run out, it draws a new start.
+/// </para>
+/// <para>
+/// Every candidate is 3 modulo 4, as <see cref="MillerRabinJob"/> needs. Its top two bits are set, so the product of
+/// two is exactly as long as both together.
+/// </para>
+/// </remarks>
 internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
 {
+    private const int None = -1;
+
+    /// <summary>Big-endian, in whole 32-bit words.</summary>
     private readonly byte[] _start = GC.AllocateArray<byte>((bits + 31) / 32 * sizeof(uint), pinned: true);
 
-    // About six primes lie in this many steps.
+    /// <summary>A flag for each step. About six primes lie in so many.</summary>
     private readonly bool[] _struck = GC.AllocateArray<bool>(2 * bits, pinned: true);
-    private int _next = int.MaxValue, _hopeful = -1;
+
+    private int _nextStep = int.MaxValue;
+    private int _hopefulStep = None;
 
     /// <summary>The steps from the start to each candidate that is to be tested next.</summary>
     public List<int> Proposed { get; } = [];
 
     public bool Done { get; private set; }
 
-    /// <summary>Once <see cref="Done"/>.</summary>
-    public BigInteger Prime => new BigInteger(_start, isUnsigned: true, isBigEndian: true) + PrimeSieve.Step * _hopeful;
+    /// <summary>Only once it is <see cref="Done"/>.</summary>
+    public BigInteger Prime =>
+        new BigInteger(_start, isUnsigned: true, isBigEndian: true) + PrimeSieve.Step * _hopefulStep;
 
-    /// <summary>FIPS 186-5, table B.1, for an error below the key's own strength. It has no row for weak keys.</summary>
+    private uint LowWord => BinaryPrimitives.ReadUInt32BigEndian(_start.AsSpan(^sizeof(uint)));
+
+    /// <summary>
+    /// From FIPS 186-5, table B.1, for an error below the key's own strength. The table has no line for weak keys.
+    /// </summary>
     public static int Rounds(int primeBits) => primeBits switch { >= 1536 => 4, >= 1024 => 5, >= 512 => 16, _ => 32 };
 
-    /// <summary>Proposes up to so many new candidates; or one that has passed a round, once for each round that it still needs.</summary>
+    /// <summary>Proposes up to so many new candidates, or else the hopeful, once for each round it needs.</summary>
     public void Propose(int most)
     {
+        Debug.Assert(most > 0 && !Done);
         Proposed.Clear();
-        if (_hopeful >= 0)
-            Proposed.AddRange(Enumerable.Repeat(_hopeful, Rounds(bits) - 1));
+        if (_hopefulStep != None)
+        {
+            Proposed.AddRange(Enumerable.Repeat(_hopefulStep, Rounds(bits) - 1));
+            return;
+        }
         while (Proposed.Count == 0)
         {
-            if (_next >= _struck.Length)
+            if (_nextStep >= _struck.Length)
                 Restart();
-            for (; _next < _struck.Length && Proposed.Count < most; _next++)
+            for (; _nextStep < _struck.Length && Proposed.Count < most; _nextStep++)
             {
-                if (!_struck[_next])
-                    Proposed.Add(_next);
+                if (!_struck[_nextStep])
+                    Proposed.Add(_nextStep);
             }
         }
     }
@@ -48,10 +71,11 @@ internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
     /// <summary>Takes the outcome of one Miller-Rabin round on each proposed candidate.</summary>
     public void Hear(ReadOnlySpan<bool> passed)
     {
-        if (_hopeful < 0)
-            _hopeful = passed.Contains(true) ? Proposed[passed.IndexOf(true)] : -1;
+        Debug.Assert(passed.Length == Proposed.Count);
+        if (_hopefulStep == None)
+            _hopefulStep = passed.Contains(true) ? Proposed[passed.IndexOf(true)] : None;
         else if (passed.Contains(false))
-            _hopeful = -1;
+            _hopefulStep = None;
         else
             Done = true;
     }
@@ -60,7 +84,8 @@ internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
     public void Write(int proposal, Span<byte> candidate)
     {
         _start.AsSpan(_start.Length - candidate.Length).CopyTo(candidate);
-        BinaryPrimitives.WriteUInt32BigEndian(candidate[^sizeof(uint)..], LowWord + (uint)(PrimeSieve.Step * Proposed[proposal]));
+        uint lowWord = LowWord + (uint)(PrimeSieve.Step * Proposed[proposal]);
+        BinaryPrimitives.WriteUInt32BigEndian(candidate[^sizeof(uint)..], lowWord);
     }
 
     public void Dispose()
@@ -69,22 +94,28 @@ internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
         Array.Clear(_struck); // The pattern gives away the start's remainders.
     }
 
-    private uint LowWord => BinaryPrimitives.ReadUInt32BigEndian(_start.AsSpan(^sizeof(uint)));
-
     private void Restart()
     {
-        int spare = 8 * _start.Length - bits;
-        ulong top;
-        do
+        while (!TryDrawStart())
         {
-            RandomNumberGenerator.Fill(_start);
-            top = BinaryPrimitives.ReadUInt64BigEndian(_start) | 3UL << 62;
-            BinaryPrimitives.WriteUInt64BigEndian(_start, top >> spare);
-            _start[^1] |= 3;
         }
-        // The GPU's fastest kernel cannot take a prime that begins with sixteen ones; and no step may carry out of the low word.
-        while (top >> 48 == ushort.MaxValue || LowWord > uint.MaxValue - PrimeSieve.Step * _struck.Length);
         sieve.StrikeVarTime(_start, _struck);
-        _next = 0;
+        _nextStep = 0;
+    }
+
+    private bool TryDrawStart()
+    {
+        const ulong TopTwoBits = 3UL << 62;
+        int unusedBits = 8 * _start.Length - bits;
+        RandomNumberGenerator.Fill(_start);
+        ulong top = BinaryPrimitives.ReadUInt64BigEndian(_start) | TopTwoBits;
+        BinaryPrimitives.WriteUInt64BigEndian(_start, top >> unusedBits);
+        _start[^1] |= 3;
+
+        // Some of the GPU's kernels cannot take a prime that begins with sixteen ones. And Write changes only the low
+        // word, so no step may carry out of that.
+        bool beginsWithSixteenOnes = top >> 48 == ushort.MaxValue;
+        bool couldCarry = LowWord > uint.MaxValue - PrimeSieve.Step * _struck.Length;
+        return !beginsWithSixteenOnes && !couldCarry;
     }
 }

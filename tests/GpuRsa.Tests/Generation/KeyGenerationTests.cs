@@ -11,7 +11,8 @@ public sealed class KeyGenerationTests : IDisposable
 {
     private readonly RsaEngine _engine = RsaEngine.CreateMulticore(new() { AllowWeakKeys = true, Threads = 2 });
 
-    [Theory, InlineData(512), InlineData(513), InlineData(768), InlineData(1030), InlineData(2047), InlineData(2048), InlineData(3072)]
+    [Theory, InlineData(512), InlineData(513), InlineData(768), InlineData(1030)]
+    [InlineData(2047), InlineData(2048), InlineData(3072)]
     public void AKeyMeetsTheStandardsConditionsAndWorksOnThePlatform(int bits)
     {
         using RsaPrivateKey key = RsaPrivateKey.Generate(bits, _engine);
@@ -19,19 +20,24 @@ public sealed class KeyGenerationTests : IDisposable
         BigInteger p = TestKeys.Number(numbers.P), q = TestKeys.Number(numbers.Q), d = TestKeys.Number(numbers.D);
         Assert.Equal((bits, 65537), (key.PublicKey.KeySize, key.PublicKey.Exponent));
         Assert.Equal(((bits + 1) / 2, bits / 2), (p.GetBitLength(), q.GetBitLength()));
-        Assert.All([p, q], prime => Assert.True(IsPrime(prime) && (prime * prime).GetBitLength() == 2 * prime.GetBitLength()));
+        Assert.All([p, q], prime => Assert.True(IsPrime(prime)));
+        Assert.All([p, q], prime => Assert.Equal(2 * prime.GetBitLength(), (prime * prime).GetBitLength()));
         Assert.True(p - q > BigInteger.One << (bits / 2 - 100));
-        Assert.InRange(d, BigInteger.One << (bits / 2), (p - 1) * (q - 1) / BigInteger.GreatestCommonDivisor(p - 1, q - 1));
+        BigInteger leastCommonMultiple = (p - 1) * (q - 1) / BigInteger.GreatestCommonDivisor(p - 1, q - 1);
+        Assert.InRange(d, BigInteger.One << (bits / 2), leastCommonMultiple);
 
         using RSA platform = RSA.Create(numbers);
-        Assert.Equal([1, 2, 3], platform.Decrypt(platform.Encrypt([1, 2, 3], RSAEncryptionPadding.OaepSHA1), RSAEncryptionPadding.OaepSHA1));
+        byte[] ciphertext = platform.Encrypt([1, 2, 3], RSAEncryptionPadding.OaepSHA1);
+        Assert.Equal([1, 2, 3], platform.Decrypt(ciphertext, RSAEncryptionPadding.OaepSHA1));
     }
 
     [Fact]
     public void NoTwoOfManyKeysHavePrimesFromOneSieve()
     {
         RsaPrivateKey[] keys = RsaPrivateKey.GenerateMany(512, 40, _engine);
-        BigInteger[] primes = [.. keys.Select(key => key.ToParameters()).SelectMany(key => (byte[][])[key.P, key.Q]).Select(prime => TestKeys.Number(prime))];
+        BigInteger[] primes = [.. keys
+            .Select(key => key.ToParameters())
+            .SelectMany(key => (BigInteger[])[TestKeys.Number(key.P), TestKeys.Number(key.Q)])];
         Assert.Equal(80, primes.Select(prime => prime >> 128).Distinct().Count());
         Assert.All(primes, prime => Assert.True(IsPrime(prime)));
         Assert.Empty(RsaPrivateKey.GenerateMany(512, 0, _engine));
@@ -40,7 +46,8 @@ public sealed class KeyGenerationTests : IDisposable
     [Fact]
     public void MisuseIsRefused()
     {
-        Assert.Contains("AllowWeakKeys", Assert.Throws<CryptographicException>(() => RsaPrivateKey.Generate(2040)).Message);
+        Exception weak = Assert.Throws<CryptographicException>(() => RsaPrivateKey.Generate(2040));
+        Assert.Contains("AllowWeakKeys", weak.Message);
         Assert.Throws<ArgumentOutOfRangeException>(() => RsaPrivateKey.Generate(511, _engine));
         Assert.Throws<ArgumentOutOfRangeException>(() => RsaPrivateKey.Generate(16385, _engine));
         Assert.Throws<ArgumentOutOfRangeException>(() => RsaPrivateKey.GenerateMany(512, -1, _engine));
@@ -63,12 +70,14 @@ public sealed class KeyGenerationTests : IDisposable
     {
         // So many keys that not all of the first candidates can be prime by chance.
         using RsaEngine engine = new(new LyingBackend(everyPower), new() { AllowWeakKeys = true });
-        Assert.Contains(cause, Assert.ThrowsAny<CryptographicException>(() => RsaPrivateKey.GenerateMany(512, 12, engine)).Message);
+        Exception error = Assert.ThrowsAny<CryptographicException>(() => RsaPrivateKey.GenerateMany(512, 12, engine));
+        Assert.Contains(cause, error.Message);
     }
 
     public void Dispose() => _engine.Dispose();
 
-    private static bool IsPrime(BigInteger number) => new Org.BouncyCastle.Math.BigInteger(1, number.ToByteArray(isBigEndian: true)).IsProbablePrime(4);
+    private static bool IsPrime(BigInteger number) =>
+        new Org.BouncyCastle.Math.BigInteger(1, number.ToByteArray(isBigEndian: true)).IsProbablePrime(4);
 
     private sealed class LyingBackend(byte everyPower) : RsaBackend
     {

@@ -13,7 +13,8 @@ public sealed class PrimeSearchTests
     public void TheSieveStrikesWhatTrialDivisionDoes()
     {
         // The last few divisors below the limit of 16,384 may be left out, to fill whole vectors.
-        int[] primes = [.. Enumerable.Range(3, 16381).Where(n => Enumerable.Range(2, (int)Math.Sqrt(n) - 1).All(divisor => n % divisor != 0))];
+        static bool IsPrime(int n) => Enumerable.Range(2, (int)Math.Sqrt(n) - 1).All(divisor => n % divisor != 0);
+        int[] primes = [.. Enumerable.Range(3, 16381).Where(IsPrime)];
         BigInteger start = new Random(1).Bits(256) | 3;
         bool[] struck = new bool[300];
         new PrimeSieve(256).StrikeVarTime(TestKeys.Bytes(start, 32), struck);
