@@ -8,26 +8,37 @@ namespace GpuRsa.Tests.Backends;
 /// <summary>
 /// What every back end owes the engine, checked against BigInteger and the platform's RSA. A subclass supplies the
 /// back end, and may narrow the sizes, for a slow emulator or a single kernel, or widen the batches, for a real card.
+/// A case that is left with nothing to run must skip: if it passes without giving the back end a row, it fails.
 /// </summary>
 public abstract class BackendContract : IDisposable
 {
-    /// <summary>Each test gets a back end of its own, and disposes of it. Making it may skip the test.</summary>
-    private protected BackendContract(RsaBackend backend) => Backend = backend;
+    private static readonly BigInteger LongExponent = (BigInteger.One << 256) - 189;
+    private static readonly int[] OrdinaryKeyBits =
+        [512, 768, 1024, 1025, 1920, 2047, 2048, 2560, 3072, 3073, 4096, 6144, 8192, 16384];
 
-    /// <summary>The ordinary sizes, then the odd keys that people really have. Only those that are served are run.</summary>
+    private readonly CountingBackend _backend;
+
+    /// <summary>Each test gets a back end of its own, and disposes of it. Making it may skip the test.</summary>
+    private protected BackendContract(RsaBackend backend) => _backend = new(backend);
+
+    /// <summary>The ordinary sizes, then the odd keys that people really have. Only those served are run.</summary>
     private protected virtual IEnumerable<KeyShape> Keys =>
     [
-        .. ((int[])[512, 768, 1024, 1025, 1920, 2047, 2048, 2560, 3072, 3073, 4096, 6144, 8192, 16384]).Select(KeyShape.Of),
-        new(256, 256, 3), new(256, 384, 65537), new(512, 256, 3), new(384, 384, (BigInteger.One << 256) - 189),
-        new(1088, 960, 65537), new(960, 1088, 3), new(1024, 1024, 3), new(1024, 1024, (BigInteger.One << 256) - 189),
+        .. OrdinaryKeyBits.Select(KeyShape.Of),
+        new(256, 256, 3), new(256, 384, 65537), new(512, 256, 3), new(384, 384, LongExponent),
+        new(1088, 960, 65537), new(960, 1088, 3), new(1024, 1024, 3), new(1024, 1024, LongExponent),
     ];
 
     /// <summary>The longest modulus of each batch of general exponentiations.</summary>
     private protected virtual IEnumerable<int> ModulusBits =>
-        [1, 2, 31, 32, 33, 64, 255, 256, 257, 512, 521, 1023, 1024, 1025, 1040, 1536, 2047, 2048, 2049, 3072, 4096, 4097, 6144, 8192, 16383, 16384];
+    [
+        1, 2, 31, 32, 33, 64, 255, 256, 257, 512, 521, 1023, 1024, 1025, 1040, 1536,
+        2047, 2048, 2049, 3072, 4096, 4097, 6144, 8192, 16383, 16384,
+    ];
 
-    /// <summary>Round the edges of a vector, a warp and a slice.</summary>
-    private protected virtual IEnumerable<int> BatchSizes => [0, 1, 2, 3, 4, 5, 7, 8, 9, 31, 32, 33, 63, 64, 65, 127, 129, 257];
+    /// <summary>Round the edges of a vector, a warp and a thread's portion.</summary>
+    private protected virtual IEnumerable<int> BatchSizes =>
+        [0, 1, 2, 3, 4, 5, 7, 8, 9, 31, 32, 33, 63, 64, 65, 127, 129, 257];
 
     /// <summary>The lengths of the runs in a batch under many keys.</summary>
     private protected virtual int[] Runs => [1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3, 8, 1, 33, 1];
@@ -37,111 +48,127 @@ public abstract class BackendContract : IDisposable
 
     /// <summary>The public exponents in each such batch.</summary>
     private protected virtual BigInteger[][] TenantExponents =>
-        [[65537], [65537, 3, 65521], [(BigInteger.One << 256) - 189, (BigInteger.One << 127) - 1]];
+        [[65537], [65537, 3, 65521], [LongExponent, (BigInteger.One << 127) - 1]];
 
     private protected virtual bool KeepsTables => true;
 
-    private protected RsaBackend Backend { get; }
+    private protected RsaBackend Backend => _backend;
 
-    // The tests that do not vary the size take the smallest that is served.
-    private KeyShape SmallPublicKey => Smallest(Keys.Where(ServesPublic), key => key.Bits);
-    private KeyShape SmallPrivateKey => Smallest(Keys.Where(ServesPrivate), key => key.Bits);
-    private PowerShape SmallShape => Smallest(ModulusBits.Select(bits => Shape(bits, bits, Math.Min(17, ExponentBits(bits)))).Where(Serves), shape => Math.Abs(shape.MaxModulusBits - 256));
-
-    [Fact]
-    public void ThePublicOperationAgreesWithBigInteger() =>
-        Assert.All(Keys.Where(ServesPublic), key => RunPublic(key, key.PublicJob(DistinctRows(key.Bits))));
+    /// <summary>The shape nearest to 256 bits that is served, or none.</summary>
+    private IEnumerable<PowerShape> SmallShape => ModulusBits
+        .Select(bits => Shape(bits, bits, Math.Min(17, ExponentBits(bits))))
+        .Where(Serves)
+        .OrderBy(shape => Math.Abs(shape.MaxModulusBits - 256))
+        .Take(1);
 
     [Fact]
-    public void ThePrivateOperationUndoesBigIntegersPublicOne() =>
-        Assert.All(Keys.Where(ServesPrivate), key => RunPrivate(key, key.PrivateJob(DistinctRows(key.Bits))));
+    public void ThePublicOperationAgreesWithBigInteger() => Assert.All(
+        SomeOrSkip(Keys.Where(ServesPublic), "public operation"),
+        key => Run(new(RsaPublicKey.FromParameters(key.Parameters)), key.PublicJob(DistinctRows(key.Bits))));
 
     [Fact]
-    public void ThePrivateOperationGivesThePlatformsSignatures() =>
-        Assert.All(Keys.Where(key => key == KeyShape.Of(key.Bits) && key.Bits is 1024 or 2048 or 3072 or 4096 && ServesPrivate(key)), key =>
+    public void ThePrivateOperationUndoesBigIntegersPublicOne() => Assert.All(
+        SomeOrSkip(Keys.Where(ServesPrivate), "private operation"),
+        key => RunPrivate(key, key.PrivateJob(DistinctRows(key.Bits))));
+
+    [Fact]
+    public void ThePrivateOperationGivesThePlatformsSignatures()
+    {
+        static bool IsUsual(KeyShape key) => key == KeyShape.Of(key.Bits) && key.Bits is 1024 or 2048 or 3072 or 4096;
+        byte[] hash = SHA256.HashData("contract"u8);
+        byte[] tail = [0, .. Convert.FromHexString("3031300d060960864801650304020105000420"), .. hash];
+        Assert.All(SomeOrSkip(Keys.Where(IsUsual).Where(ServesPrivate), "private key of a usual size"), key =>
         {
             using RSA platform = TestKeys.Platform(key.Bits);
-            byte[] hash = SHA256.HashData("contract"u8), tail = [0, .. Convert.FromHexString("3031300d060960864801650304020105000420"), .. hash];
             byte[] block = [0, 1, .. Enumerable.Repeat((byte)0xff, key.Bits / 8 - 2 - tail.Length), .. tail];
-            RunPrivate(key, new([block], [platform.SignHash(hash, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1)], 1));
+            byte[] signature = platform.SignHash(hash, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1);
+            RunPrivate(key, new([block], [signature], count: 1));
         });
+    }
 
     [Theory, InlineData(false), InlineData(true)]
     public void EachRowIsComputedUnderItsOwnKey(bool isPrivate)
     {
         Func<KeyShape, bool> serves = isPrivate ? ServesPrivate : ServesPublic;
-        KeyShape[] shapes = [.. TenantBits.Select(KeyShape.Of).Where(serves)];
-        Assert.SkipWhen(shapes.Length == 0, "This back end serves no key of these sizes.");
-        foreach (KeyShape shape in shapes)
+        IEnumerable<(int, BigInteger[])> mixes =
+            from bits in TenantBits
+            from exponents in TenantExponents
+            where serves(KeyShape.Of(bits) with { E = exponents.Max() })
+            select (bits, exponents);
+        WorkKind kind = isPrivate ? WorkKind.Private : WorkKind.Public;
+        foreach ((int bits, BigInteger[] exponents) in SomeOrSkip(mixes, "key of the tenants' sizes"))
         {
-            foreach (BigInteger[] mix in TenantExponents.Where(mix => serves(shape with { E = mix.Max() })))
-            {
-                using KeyedRows rows = new(TenantKeys.Parameters(shape.Bits, mix), isPrivate ? WorkKind.Private : WorkKind.Public, Runs);
-                for (int use = 0; use < (KeepsTables ? 2 : 1); use++) // The first builds the tables, and the second finds them kept.
-                {
-                    RowJob job = rows.Job.Again(rows.Job.Count);
-                    Backend.Run(rows.Work, job, default);
-                    job.AssertAllRight();
-                }
-            }
+            // The first use builds the tables, and the second finds them kept.
+            using KeyedRows rows = new(TenantKeys.Parameters(bits, exponents), kind, Runs);
+            for (int use = 0; use < (KeepsTables ? 2 : 1); use++)
+                Run(rows.Work, rows.Job.Again(rows.Job.Count));
         }
     }
 
     [Fact]
-    public void ModPowAgreesWithBigIntegerAtEverySize() => RunShapes(ModulusBits.Select(bits => Shape(bits, bits, ExponentBits(bits))));
+    public void ModPowAgreesWithBigIntegerAtEverySize() =>
+        RunShapes(ModulusBits.Select(bits => Shape(bits, bits, ExponentBits(bits))));
 
     [Fact]
-    public void ModPowTakesMixedSizesInOneBatch() =>
-        RunShapes(ModulusBits.Where(bits => bits is 64 or 512 or 1024 or 2048 or 4097).SelectMany(bits => (PowerShape[])
-        [
-            Shape(1, bits, Math.Min(20, ExponentBits(bits))),
-            Shape(bits / 2, bits - 3, Math.Min(20, ExponentBits(bits))) with { ModulusLength = (bits + 7) / 8 + 5 },
-        ]));
+    public void ModPowTakesMixedSizesInOneBatch()
+    {
+        PowerShape[] Mixed(int bits)
+        {
+            int exponentBits = Math.Min(20, ExponentBits(bits));
+            PowerShape padded = Shape(bits / 2, bits - 3, exponentBits) with { ModulusLength = (bits + 7) / 8 + 5 };
+            return [Shape(1, bits, exponentBits), padded];
+        }
+        RunShapes(ModulusBits.Where(bits => bits is 64 or 512 or 1024 or 2048 or 4097).SelectMany(Mixed));
+    }
 
     [Fact]
     public void ModPowTakesExponentsOfAnyLength()
     {
-        PowerShape shape = SmallShape;
-        int most = ExponentBits(shape.MaxModulusBits), longest = most < shape.MaxModulusBits ? most : 16384;
-        if (shape != default)
-            RunShapes(((int[])[1, 2, 4, 5, 6, 8, 9, 32, 33, 16384]).Where(bits => bits <= longest).Select(bits => shape with { ExponentBits = bits }));
+        PowerShape shape = Assert.Single(SomeOrSkip(SmallShape, "ModPow"));
+        int affordable = ExponentBits(shape.MaxModulusBits);
+        bool isLimited = affordable < shape.MaxModulusBits;
+        int[] lengths = [1, 2, 4, 5, 6, 8, 9, 32, 33, 16384];
+        RunShapes(lengths
+            .Where(bits => !isLimited || bits <= affordable)
+            .Select(bits => shape with { ExponentBits = bits }));
     }
 
     [Fact]
-    public void EveryRowOfABatchOfAnySizeComesBackOnceInItsPlace() =>
-        Assert.All(SmallJobs(), small => Assert.All(BatchSizes, count =>
-        {
-            RowJob job = small.Job.Again(count);
-            small.Run(job, default);
-            job.AssertAllRight();
-        }));
+    public void EveryRowOfABatchOfAnySizeComesBackOnceInItsPlace()
+    {
+        foreach ((Work work, RowJob job) in SmallJobs())
+            Assert.All(BatchSizes, count => Run(work, job.Again(count)));
+    }
 
     [Fact]
-    public void ACancelledCallThrowsAndTheNextOneWorks() => AssertRecovers<OperationCanceledException>((job, run) => run(job, new(canceled: true)));
+    public void ACancelledCallThrowsAndTheNextOneWorks() =>
+        AssertRecovers<OperationCanceledException>(job => job.Again(job.Count), new(canceled: true));
 
     [Fact]
     public void AJobsOwnExceptionReachesTheCallerAndTheNextCallWorks()
     {
-        AssertRecovers<InvalidDataException>((job, run) => run(job.Again(job.Count, filling: () => throw new InvalidDataException()), default));
-        AssertRecovers<InvalidDataException>((job, run) => run(job.Again(job.Count, draining: () => throw new InvalidDataException()), default));
+        static void Fail() => throw new InvalidDataException();
+        AssertRecovers<InvalidDataException>(job => job.Again(job.Count, filling: Fail), default);
+        AssertRecovers<InvalidDataException>(job => job.Again(job.Count, draining: Fail), default);
     }
 
     [Fact]
     public void ThreadsShareTheBackEnd()
     {
-        (RowJob Job, Action<RowJob, CancellationToken> Run)[] jobs = [.. SmallJobs()];
+        (Work Work, RowJob Job)[] jobs = SmallJobs();
         Parallel.For(0, 2 * jobs.Length, new() { MaxDegreeOfParallelism = 6 }, i =>
         {
-            RowJob job = jobs[i / 2].Job.Again(jobs[i / 2].Job.Count);
-            jobs[i / 2].Run(job, default);
-            job.AssertAllRight();
+            (Work work, RowJob job) = jobs[i / 2];
+            Run(work, job.Again(job.Count));
         });
     }
 
     public void Dispose()
     {
-        Backend.Dispose();
+        _backend.Dispose();
         GC.SuppressFinalize(this);
+        if (TestContext.Current.TestState?.Result == TestResult.Passed)
+            Assert.True(_backend.Rows > 0, "This case ran nothing, so it must skip and say why.");
     }
 
     private protected virtual bool ServesPublic(KeyShape key) => true;
@@ -150,62 +177,82 @@ public abstract class BackendContract : IDisposable
 
     private protected virtual bool Serves(PowerShape shape) => true;
 
-    /// <summary>How many different rows to try under a modulus of this length. The first few are the most telling.</summary>
-    private protected virtual int DistinctRows(int modulusBits) => modulusBits switch { <= 2048 => 19, <= 4096 => 7, _ => 3 };
+    /// <summary>How many different rows to try under a modulus of this length. The first tell the most.</summary>
+    private protected virtual int DistinctRows(int modulusBits) =>
+        modulusBits switch { <= 2048 => 19, <= 4096 => 7, _ => 3 };
 
-    /// <summary>The longest exponent for <c>ModPow</c>. Long ones under long moduli would cost BigInteger too much.</summary>
-    private protected virtual int ExponentBits(int modulusBits) => modulusBits switch { <= 1024 => modulusBits, <= 4096 => 70, _ => 13 };
+    /// <summary>The longest exponent for <c>ModPow</c>. BigInteger is slow with long ones under long moduli.</summary>
+    private protected virtual int ExponentBits(int modulusBits) =>
+        modulusBits switch { <= 1024 => modulusBits, <= 4096 => 70, _ => 13 };
 
-    private static PowerShape Shape(int minBits, int maxBits, int exponentBits) => new((maxBits + 7) / 8, minBits, maxBits, exponentBits);
+    private static PowerShape Shape(int minBits, int maxBits, int exponentBits) =>
+        new((maxBits + 7) / 8, minBits, maxBits, exponentBits);
 
-    private static T Smallest<T>(IEnumerable<T> items, Func<T, int> size) where T : struct => items.OrderBy(size).FirstOrDefault();
+    private static T[] SomeOrSkip<T>(IEnumerable<T> cases, string what)
+    {
+        T[] some = [.. cases];
+        Assert.SkipWhen(some.Length == 0, $"This back end is given no {what}.");
+        return some;
+    }
 
     private RowJob PowerJob(PowerShape shape) => RowJob.Of(shape, HardNumbers
         .Powers(shape.MinModulusBits, shape.MaxModulusBits, shape.ExponentBits, new(shape.MaxModulusBits))
         .Take(DistinctRows(Math.Max(shape.MaxModulusBits, shape.ExponentBits))));
 
-    private IEnumerable<(RowJob Job, Action<RowJob, CancellationToken> Run)> SmallJobs()
+    /// <summary>For the tests that do not vary the size: a small job of each kind that is served.</summary>
+    private (Work Work, RowJob Job)[] SmallJobs()
     {
-        (RsaBackend backend, KeyShape forPublic, KeyShape forPrivate, PowerShape shape) = (Backend, SmallPublicKey, SmallPrivateKey, SmallShape);
-        if (forPublic != default)
-        {
-            RsaPublicKey key = RsaPublicKey.FromParameters(forPublic.Parameters);
-            yield return (forPublic.PublicJob(DistinctRows(forPublic.Bits)), (job, cancellation) => backend.Run(new Work(key), job, cancellation));
-        }
-        if (forPrivate != default)
-        {
-            RsaPrivateKey key = forPrivate.Create();
-            yield return (forPrivate.PrivateJob(DistinctRows(forPrivate.Bits)), (job, cancellation) => backend.Run(new Work(key.Numbers), job, cancellation));
-        }
-        if (shape != default)
-            yield return (PowerJob(shape), (job, cancellation) => backend.Run(new Work(shape), job, cancellation));
+        List<(Work, RowJob)> jobs = [];
+        foreach (KeyShape key in Keys.Where(ServesPublic).OrderBy(key => key.Bits).Take(1))
+            jobs.Add((new(RsaPublicKey.FromParameters(key.Parameters)), key.PublicJob(DistinctRows(key.Bits))));
+        foreach (KeyShape key in Keys.Where(ServesPrivate).OrderBy(key => key.Bits).Take(1))
+            jobs.Add((new(key.Create().Numbers), key.PrivateJob(DistinctRows(key.Bits))));
+        foreach (PowerShape shape in SmallShape)
+            jobs.Add((new(shape), PowerJob(shape)));
+        return SomeOrSkip(jobs, "work of any kind");
     }
 
-    private void AssertRecovers<TException>(Action<RowJob, Action<RowJob, CancellationToken>> fail) where TException : Exception =>
-        Assert.All(SmallJobs(), small =>
-        {
-            Assert.ThrowsAny<TException>(() => fail(small.Job.Again(small.Job.Count), small.Run));
-            small.Run(small.Job, default);
-            small.Job.AssertAllRight();
-        });
-
-    private void RunPublic(KeyShape shape, RowJob job)
+    private void AssertRecovers<TException>(Func<RowJob, RowJob> spoil, CancellationToken cancellation)
+        where TException : Exception
     {
-        Backend.Run(new Work(RsaPublicKey.FromParameters(shape.Parameters)), job, default);
+        foreach ((Work work, RowJob job) in SmallJobs())
+        {
+            Assert.ThrowsAny<TException>(() => Backend.Run(work, spoil(job), cancellation));
+            Run(work, job);
+        }
+    }
+
+    private void Run(Work work, RowJob job)
+    {
+        Backend.Run(work, job, default);
         job.AssertAllRight();
     }
 
     private void RunPrivate(KeyShape shape, RowJob job)
     {
         using RsaPrivateKey key = shape.Create();
-        Backend.Run(new Work(key.Numbers), job, default);
-        job.AssertAllRight();
+        Run(new(key.Numbers), job);
     }
 
-    private void RunShapes(IEnumerable<PowerShape> shapes) => Assert.All(shapes.Where(Serves), shape =>
+    private void RunShapes(IEnumerable<PowerShape> shapes) =>
+        Assert.All(SomeOrSkip(shapes.Where(Serves), "ModPow of these sizes"), each => Run(new(each), PowerJob(each)));
+
+    private sealed class CountingBackend(RsaBackend inner) : RsaBackend
     {
-        RowJob job = PowerJob(shape);
-        Backend.Run(new Work(shape), job, default);
-        job.AssertAllRight();
-    });
+        private long _rows;
+
+        public long Rows => Interlocked.Read(ref _rows);
+
+        public override string Description => inner.Description;
+
+        public override int Threads => inner.Threads;
+
+        public override void Run(Work work, IRowJob job, CancellationToken cancellation)
+        {
+            inner.Run(work, job, cancellation);
+            Interlocked.Add(ref _rows, job.Count);
+        }
+
+        public override void Dispose() => inner.Dispose();
+    }
 }

@@ -24,6 +24,13 @@ internal static class HardNumbers
         return value;
     }
 
+    /// <summary>Sets one lane to a number of either sign.</summary>
+    public static unsafe void Set(this Digits number, int lane, BigInteger value)
+    {
+        for (int i = 0; i < number.Count; i++, value >>= number.Bits)
+            ((long*)(number.Start + i))[lane] = (long)(i < number.Count - 1 ? value & Ones(number.Bits) : value);
+    }
+
     /// <summary>Long runs of ones and of zeros.</summary>
     public static BigInteger Runs(this Random random, int bits)
     {
@@ -34,21 +41,28 @@ internal static class HardNumbers
     }
 
     /// <summary>Odd, and exactly so long.</summary>
-    public static BigInteger AsModulus(this BigInteger number, int bits) => number | BigInteger.One << (bits - 1) | 1;
+    public static BigInteger AsModulus(this BigInteger number, int bits) => number | (BigInteger.One << (bits - 1)) | 1;
 
     /// <summary>Residues modulo p·q without end, the most telling first.</summary>
     public static IEnumerable<BigInteger> Residues(BigInteger p, BigInteger q, Random random)
     {
         BigInteger n = p * q;
         int bits = (int)n.GetBitLength();
-        BigInteger[] edges = [random.Bits(bits) % n, n - 1, Ones(bits - 1), 0, 1, p, n - q, 2, n - 2, q, p - 1, q + 1, n / 2, BigInteger.One << (bits - 1)];
-        return edges.Concat(Enumerable.InfiniteSequence(0, 1).Select(i => (i % 2 == 0 ? random.Runs(bits) : random.Bits(bits)) % n));
+        BigInteger[] edges =
+        [
+            random.Bits(bits) % n, n - 1, Ones(bits - 1), 0, 1, p, n - q,
+            2, n - 2, q, p - 1, q + 1, n / 2, BigInteger.One << (bits - 1),
+        ];
+        BigInteger Another(int i) => (i % 2 == 0 ? random.Runs(bits) : random.Bits(bits)) % n;
+        return edges.Concat(Enumerable.InfiniteSequence(0, 1).Select(Another));
     }
 
     /// <summary>Exponentiations without end, the most telling first.</summary>
-    public static IEnumerable<(BigInteger Base, BigInteger Exponent, BigInteger Modulus)> Powers(int minBits, int maxBits, int exponentBits, Random random)
+    public static IEnumerable<(BigInteger Base, BigInteger Exponent, BigInteger Modulus)> Powers(
+        int minBits, int maxBits, int exponentBits, Random random)
     {
-        BigInteger ones = Ones(maxBits), least = BigInteger.Zero.AsModulus(minBits), all = Ones(exponentBits), n = Modulus();
+        BigInteger ones = Ones(maxBits), least = BigInteger.Zero.AsModulus(minBits);
+        BigInteger all = Ones(exponentBits), n = Modulus();
         yield return (random.Bits(maxBits), Exponent(), random.Bits(maxBits).AsModulus(maxBits));
         yield return (ones - 1, all, ones);
         yield return (ones, Exponent(), least);

@@ -23,7 +23,8 @@ internal sealed class KeyedRows : IDisposable
         Job = kind == WorkKind.Public ? new(xs, powers, rows.Length) : new(powers, xs, rows.Length);
 
         int end = 0;
-        WorkKey[] used = [.. Keys.Select(key => new WorkKey(key.PublicKey, kind == WorkKind.Public ? null : key.Numbers))];
+        WorkKey[] used =
+            [.. Keys.Select(key => new WorkKey(key.PublicKey, kind == WorkKind.Public ? null : key.Numbers))];
         Work = new(new KeySet(used, runs.Select(length => end += length).ToArray()));
     }
 
@@ -39,6 +40,7 @@ internal sealed class KeyedRows : IDisposable
     {
         (BigInteger n, BigInteger e) = (TestKeys.Number(key.Modulus), TestKeys.Number(key.Exponent));
         BigInteger[] xs = [n / 3, n - 2, BigInteger.ModPow(7, 1001, n)];
-        return [.. xs.Select(x => (TestKeys.Bytes(x, key.Modulus.Length), TestKeys.Bytes(BigInteger.ModPow(x, e, n), key.Modulus.Length)))];
+        byte[] Row(BigInteger number) => TestKeys.Bytes(number, key.Modulus.Length);
+        return [.. xs.Select(x => (Row(x), Row(BigInteger.ModPow(x, e, n))))];
     }
 }

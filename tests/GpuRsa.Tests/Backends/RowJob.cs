@@ -15,10 +15,10 @@ internal sealed class RowJob(byte[][] inputs, byte[][] expected, int count) : IR
 
     public int Count => count;
 
-    /// <summary>Runs before each slice is filled.</summary>
+    /// <summary>Runs before any rows are filled.</summary>
     public Action? Filling { get; init; }
 
-    /// <summary>Runs before each slice is drained.</summary>
+    /// <summary>Runs before any rows are drained.</summary>
     public Action? Draining { get; init; }
 
     /// <summary>Rows that passed with a wrong value, or failed and held anything but zeros.</summary>
@@ -29,22 +29,29 @@ internal sealed class RowJob(byte[][] inputs, byte[][] expected, int count) : IR
     public static RowJob Of(IEnumerable<(BigInteger Input, BigInteger Result)> rows, int length, int? count = null)
     {
         (BigInteger Input, BigInteger Result)[] all = [.. rows];
-        return new([.. all.Select(row => TestKeys.Bytes(row.Input, length))], [.. all.Select(row => TestKeys.Bytes(row.Result, length))], count ?? all.Length);
+        byte[][] inputs = [.. all.Select(row => TestKeys.Bytes(row.Input, length))];
+        byte[][] results = [.. all.Select(row => TestKeys.Bytes(row.Result, length))];
+        return new(inputs, results, count ?? all.Length);
     }
 
     /// <summary>Takes the expected results from BigInteger.</summary>
-    public static RowJob Of(PowerShape shape, IEnumerable<(BigInteger Base, BigInteger Exponent, BigInteger Modulus)> rows, int? count = null)
+    public static RowJob Of(
+        PowerShape shape, IEnumerable<(BigInteger Base, BigInteger Exponent, BigInteger Modulus)> rows,
+        int? count = null)
     {
-        (BigInteger Base, BigInteger Exponent, BigInteger Modulus)[] all = [.. rows];
-        int length = shape.ModulusLength;
-        return new(
-            [.. all.Select(row => (byte[])[.. TestKeys.Bytes(row.Base, length), .. TestKeys.Bytes(row.Modulus, length), .. TestKeys.Bytes(row.Exponent, shape.ExponentLength)])],
-            [.. all.Select(row => TestKeys.Bytes(BigInteger.ModPow(row.Base, row.Exponent, row.Modulus), length))],
-            count ?? all.Length);
+        byte[] Bytes(BigInteger number) => TestKeys.Bytes(number, shape.ModulusLength);
+        List<byte[]> inputs = [], results = [];
+        foreach ((BigInteger x, BigInteger exponent, BigInteger modulus) in rows)
+        {
+            inputs.Add([.. Bytes(x), .. Bytes(modulus), .. TestKeys.Bytes(exponent, shape.ExponentLength)]);
+            results.Add(Bytes(BigInteger.ModPow(x, exponent, modulus)));
+        }
+        return new([.. inputs], [.. results], count ?? inputs.Count);
     }
 
     /// <summary>The same rows, to be run afresh.</summary>
-    public RowJob Again(int newCount, Action? filling = null, Action? draining = null) => new(inputs, expected, newCount) { Filling = filling, Draining = draining };
+    public RowJob Again(int newCount, Action? filling = null, Action? draining = null) =>
+        new(inputs, expected, newCount) { Filling = filling, Draining = draining };
 
     public void Fill(int first, Span<byte> rows)
     {
@@ -65,7 +72,8 @@ internal sealed class RowJob(byte[][] inputs, byte[][] expected, int count) : IR
         {
             Interlocked.Increment(ref _drains[first + i]);
             Span<byte> row = rows.Slice(i * length, length);
-            if (passed[i] ? !row.SequenceEqual(expected[(first + i) % expected.Length]) : row.ContainsAnyExcept((byte)0))
+            byte[] answer = expected[(first + i) % expected.Length];
+            if (passed[i] ? !row.SequenceEqual(answer) : row.ContainsAnyExcept((byte)0))
                 Note(_wrong, first + i);
             if (!passed[i])
                 Note(_failed, first + i);
@@ -79,7 +87,8 @@ internal sealed class RowJob(byte[][] inputs, byte[][] expected, int count) : IR
         {
             int first = _wrong.Concat(_failed).Min();
             Assert.Fail($"Of {count} rows, {_wrong.Count} are wrong and {_failed.Count} failed their check: "
-                + $"{string.Join(", ", _wrong.Union(_failed).Take(20))}. Input {first} is {Convert.ToHexString(inputs[first % inputs.Length])}.");
+                + $"{string.Join(", ", _wrong.Union(_failed).Take(20))}. "
+                + $"Input {first} is {Convert.ToHexString(inputs[first % inputs.Length])}.");
         }
         Assert.Equal(-1, _drains.AsSpan().IndexOfAnyExcept(1));
     }
