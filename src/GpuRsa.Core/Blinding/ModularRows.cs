@@ -23,13 +23,12 @@ internal sealed class ModularRows : IDisposable
 
     public ModularRows(RsaPublicKey key)
     {
-        bool isFastestReady = LaneKinds.Fastest.TryPrepare(key.KeySize, Digits.Lanes);
-        LaneKind kind = isFastestReady ? LaneKinds.Fastest : LaneKinds.Portable[0];
+        LaneKind kind = CpuPlan.KindForFullLanes(key.KeySize);
         (_key, _montgomery) = (key, new(kind, key.KeySize, Digits.Lanes, _memory));
         _modulus = _montgomery.NewModuli();
         for (int lane = 0; lane < Digits.Lanes; lane++)
             _modulus.Values.Load(lane, key.ModulusBytes);
-        _montgomery.Prepare(_modulus, Digits.Lanes, key.KeySize);
+        _montgomery.Prepare(_modulus, key.KeySize);
         (_x, _y) = (_montgomery.NewDigits(), _montgomery.NewDigits());
     }
 
@@ -66,9 +65,9 @@ internal sealed class ModularRows : IDisposable
                 _x.Load(lane, lane < lanes ? x[first + lane] : []);
                 _y.Load(lane, lane < lanes ? y[first + lane] : []);
             }
-            _montgomery.Use(_modulus, lanes);
-            _montgomery.Multiply(_x, _y);
-            _montgomery.Multiply(_x, _modulus.RSquared);
+            Moduli n = _modulus.First(lanes);
+            _montgomery.Multiply(_x, _y, n);
+            _montgomery.Multiply(_x, n.RSquared, n);
             for (int lane = 0; lane < lanes; lane++)
                 _x.Store(lane, x[first + lane]);
         }

@@ -8,12 +8,18 @@ using GpuRsa.Cpu.Lanes;
 namespace GpuRsa.Cpu;
 
 /// <summary>The sequential and the multicore back end: the same lanes, on one thread or on several.</summary>
+/// <remarks>
+/// A <see cref="CpuPlan"/> chooses the arithmetic for a batch. Each thread then takes portions of rows from a
+/// <see cref="RowDealer"/>, and computes a portion one <em>group</em> at a time, with a row in each lane. All that a
+/// thread computes lies in one <see cref="Arena"/>, which is wiped when it has no more rows.
+/// </remarks>
 /// <param name="threads">The most that a batch may use.</param>
 /// <param name="kind">The arithmetic; by default the fastest.</param>
 /// <param name="tables">Keeps the keys' tables, and is disposed of with the back end.</param>
 internal sealed class CpuBackend(int threads, LaneKind? kind = null, KeyTableCache? tables = null) : RsaBackend
 {
     private const int ArenaBlockSize = 256 << 10;
+    private const string RefusedLater = "executable pages are refused, so only sizes used before run emitted code";
 
     private readonly LaneKind _kind = kind ?? LaneKinds.Fastest;
     private readonly KeyTableCache _tables = tables ?? new(KeyTableCache.DefaultBudget);
@@ -23,9 +29,10 @@ internal sealed class CpuBackend(int threads, LaneKind? kind = null, KeyTableCac
     {
         get
         {
-            string forFew = _kind.ForHalf is { } half ? $" (for a few items, {half.Name})" : "";
-            string obstacle = Processor.Obstacle is { } reason ? $"; {reason}" : "";
-            return $"CPU, {threads} {(threads == 1 ? "thread" : "threads")}, {_kind.Name}{forFew}{obstacle}";
+            string cpu = $"CPU, {threads} {(threads == 1 ? "thread" : "threads")}";
+            if (_kind.WasRefused)
+                return $"{cpu}, {LaneKinds.Portable[0]}; {RefusedLater}";
+            return Processor.Obstacle is { } obstacle ? $"{cpu}, {_kind}; {obstacle}" : $"{cpu}, {_kind}";
         }
     }
 
@@ -36,20 +43,20 @@ internal sealed class CpuBackend(int threads, LaneKind? kind = null, KeyTableCac
         if (job.Count == 0)
             return;
         CpuPlan plan = CpuPlan.For(work.Size, job.Count, threads, _kind);
-        SliceQueue slices = new(job.Count, threads, plan.SliceRows);
-        Parts.Run(slices.Workers, slices.Workers, (_, _) =>
+        RowDealer dealer = new(job.Count, threads, plan.RowsWorthAThread);
+        Parts.Run(dealer.Workers, dealer.Workers, (_, _) =>
         {
-            if (slices.IsEmpty)
+            if (dealer.IsEmpty)
                 return;
             using VectorGuard.Scope guard = VectorGuard.Enter();
             Arena arena = _idleArenas.TryDequeue(out Arena? idle) ? idle : new(ArenaBlockSize);
             try
             {
-                ComputeSlices(work, plan, job, slices, arena, cancellation);
+                ComputePortions(work, plan, job, dealer, arena, cancellation);
             }
             catch
             {
-                slices.Close();
+                dealer.Close();
                 throw;
             }
             finally
@@ -66,15 +73,15 @@ internal sealed class CpuBackend(int threads, LaneKind? kind = null, KeyTableCac
         _idleArenas.Clear();
     }
 
-    private void ComputeSlices(
-        Work work, CpuPlan plan, IRowJob job, SliceQueue slices, Arena arena, CancellationToken cancellation)
+    private void ComputePortions(
+        Work work, CpuPlan plan, IRowJob job, RowDealer dealer, Arena arena, CancellationToken cancellation)
     {
         IGroupOperation operation = Start(work, plan, arena);
-        int most = Math.Min(job.Count, SliceQueue.MaxRows);
-        Span<byte> inputs = arena.TakeBytes(most * work.InputLength);
-        Span<byte> results = arena.TakeBytes(most * work.ResultLength);
-        Span<bool> passed = MemoryMarshal.Cast<byte, bool>(arena.TakeBytes(most));
-        while (slices.TryTake(out int first, out int rows))
+        int mostRows = Math.Min(job.Count, RowDealer.MaxRows);
+        Span<byte> inputs = arena.TakeBytes(mostRows * work.InputLength);
+        Span<byte> results = arena.TakeBytes(mostRows * work.ResultLength);
+        Span<bool> passed = MemoryMarshal.Cast<byte, bool>(arena.TakeBytes(mostRows));
+        while (dealer.TryTake(out int first, out int rows))
         {
             job.Fill(first, inputs[..(rows * work.InputLength)]);
             for (int row = 0; row < rows; row += plan.GroupRows)

@@ -1,6 +1,6 @@
 namespace GpuRsa.Cpu;
 
-/// <summary>One thread's means to compute up to eight rows at a time, one in each lane.</summary>
+/// <summary>One thread's means to compute a <em>group</em> of up to eight rows, one in each lane.</summary>
 internal interface IGroupOperation
 {
     /// <summary>

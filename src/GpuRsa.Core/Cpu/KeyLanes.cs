@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.InteropServices;
 using GpuRsa.Backends;
 using GpuRsa.Buffers;
@@ -6,16 +7,23 @@ using GpuRsa.Cpu.Lanes;
 namespace GpuRsa.Cpu;
 
 /// <summary>
-/// Puts the key of each row of a group into that row's lane, for one thread. A key's own numbers are read from the key.
-/// What must be worked out from them, here R² mod n, is its <em>tables</em>: they come from the cache, or are built for
-/// all eight lanes at once, in constant time. May leak: which keys are used, and which were cached.
+/// Puts the key of each row of a group into that row's lane, for one thread.
+/// May leak: which keys are used, and which were cached.
 /// </summary>
+/// <remarks>
+/// A lane needs three things. The key's own <em>numbers</em> are read from the key. Its <em>tables</em>, here only
+/// R² mod n, are slow to work out, so they are kept in a cache; if a lane's are missing, all lanes build theirs at
+/// once, in constant time. The multiplier's <em>constants</em> are quick to work out but large, so they are never kept.
+/// </remarks>
 internal unsafe class KeyLanes
 {
     private readonly Work _work;
     private readonly LaneKind _kind;
     private readonly KeyTableCache _cache;
     private readonly Arena _arena;
+    private readonly Moduli _modulus;
+
+    /// <summary>The keys that the next group needs, and those that the lanes hold.</summary>
     private readonly WorkKey[] _wanted, _keys;
     private long* _tables;
     private Digits? _exponents;
@@ -30,44 +38,53 @@ internal unsafe class KeyLanes
         (_work, _kind, _cache, _arena) = (work, kind, cache, arena);
         (_wanted, _keys) = (new WorkKey[mostRows], new WorkKey[mostRows]);
         Whole = new(kind, work.Size.ModulusBits, mostRows, arena);
-        Modulus = Whole.NewModuli();
+        _modulus = Whole.NewModuli();
     }
 
     /// <summary>Arithmetic modulo each lane's n.</summary>
     public Montgomery Whole { get; }
 
-    public Moduli Modulus { get; }
-
     /// <summary>
     /// The rows whose keys are ready. A lane past them holds zeros or an earlier key, and its results are ignored.
     /// </summary>
-    protected int Count { get; private set; }
+    protected int ReadyRows { get; private set; }
 
     protected SizeClass Size => _work.Size;
 
     /// <summary>The digits in one key's tables.</summary>
-    protected virtual int TableLength => Modulus.RSquared.Count;
+    protected virtual int TableLength => _modulus.RSquared.Count;
 
     /// <summary>Room for one key's tables on their way to or from the cache.</summary>
-    private Span<long> Tables => new(_tables is null ? _tables = _arena.Take<long>(TableLength) : _tables, TableLength);
+    private Span<long> Tables
+    {
+        get
+        {
+            if (_tables is null)
+                _tables = _arena.Take<long>(TableLength);
+            return new(_tables, TableLength);
+        }
+    }
+
+    /// <summary>The n of each of the first so many rows.</summary>
+    public Moduli Modulus(int rows) => _modulus.First(rows);
 
     /// <summary>Readies the keys of so many rows. It costs nothing if the lanes hold them already.</summary>
-    public void Load(int first, int count)
+    public void Load(int first, int rows)
     {
-        Span<WorkKey> wanted = _wanted.AsSpan(0, count);
+        Span<WorkKey> wanted = _wanted.AsSpan(0, rows);
         _work.Keys.CopyTo(first, wanted);
-        if (count <= Count && wanted.SequenceEqual(_keys.AsSpan(0, count)))
+        if (rows <= ReadyRows && wanted.SequenceEqual(_keys.AsSpan(0, rows)))
             return;
 
         wanted.CopyTo(_keys);
-        Count = count;
+        ReadyRows = rows;
         LoadAllNumbers();
         if (TryReadTables())
         {
-            Resume();
+            SetConstants();
             return;
         }
-        Build();
+        BuildTables();
         StoreTables();
     }
 
@@ -76,83 +93,84 @@ internal unsafe class KeyLanes
     /// </summary>
     public void Rebuild(ReadOnlySpan<bool> passed)
     {
-        for (int lane = 0; lane < passed.Length; lane++)
+        for (int row = 0; row < passed.Length; row++)
         {
-            if (!passed[lane])
-                _cache.Evict(_keys[lane].Tables);
+            if (!passed[row])
+                _cache.Evict(_keys[row].Tables);
         }
         LoadAllNumbers();
-        Build();
+        BuildTables();
     }
 
     /// <summary>x = x^e mod n in the first so many lanes, each under its own key.</summary>
-    public void RaiseToPublic(Digits x, int count)
+    public void RaiseToPublic(Digits x, int rows)
     {
-        Whole.Use(Modulus, count);
-        if (ShareAnExponent(count))
+        Debug.Assert(rows <= ReadyRows);
+        if (ShareAnExponent(rows))
         {
-            Whole.RaiseToPublic(x, _keys[0].Public.ExponentBytes);
+            Whole.RaiseToPublic(x, _keys[0].Public.ExponentBytes, Modulus(rows));
             return;
         }
 
         // One exponent's bits cannot steer all the lanes, so they take the fixed windows of a secret exponent.
         Digits exponents = _exponents ??= Whole.NewExponents(Size.ExponentBits);
-        for (int lane = 0; lane < count; lane++)
-            exponents.Load(lane, _keys[lane].Public.ExponentBytes);
-        Whole.Raise(x, exponents, Size.ExponentBits);
+        for (int row = 0; row < rows; row++)
+            exponents.Load(row, _keys[row].Public.ExponentBytes);
+        Whole.Raise(x, exponents, Size.ExponentBits, Modulus(rows));
     }
 
-    public WorkKey KeyIn(int lane) => _keys[lane];
+    public WorkKey KeyOf(int row) => _keys[row];
 
-    protected virtual void LoadNumbers(int lane, WorkKey key) => Modulus.Values.Load(lane, key.Public.ModulusBytes);
+    protected virtual void LoadNumbers(int row, WorkKey key) => _modulus.Values.Load(row, key.Public.ModulusBytes);
 
-    /// <summary>Works out every lane's tables from its numbers.</summary>
-    protected virtual void Build() => Whole.Prepare(Modulus, Count, Size.ModulusBits);
+    /// <summary>Works out every lane's tables and constants from its numbers.</summary>
+    protected virtual void BuildTables() => Whole.Prepare(Modulus(ReadyRows), Size.ModulusBits);
 
-    /// <summary>Finishes lanes that were given both their numbers and their tables.</summary>
-    protected virtual void Resume() => Whole.Resume(Modulus, Count);
+    /// <summary>Works out the constants of lanes that were given both their numbers and their tables.</summary>
+    protected virtual void SetConstants() => Whole.SetConstants(Modulus(ReadyRows));
 
     /// <summary>Gives a lane its tables, and returns the digits that are left over.</summary>
-    protected virtual Span<long> SetTables(int lane, Span<long> tables) => Modulus.RSquared.SetLane(lane, tables);
+    protected virtual Span<long> SetTables(int row, Span<long> tables) => _modulus.RSquared.SetLane(row, tables);
 
     /// <summary>Copies a lane's tables out, and returns the room that is left over.</summary>
-    protected virtual Span<long> GetTables(int lane, Span<long> tables) => Modulus.RSquared.GetLane(lane, tables);
+    protected virtual Span<long> GetTables(int row, Span<long> tables) => _modulus.RSquared.GetLane(row, tables);
 
     private void LoadAllNumbers()
     {
-        for (int lane = 0; lane < Count; lane++)
-            LoadNumbers(lane, _keys[lane]);
+        for (int row = 0; row < ReadyRows; row++)
+            LoadNumbers(row, _keys[row]);
     }
 
-    private bool StartsRun(int lane) => lane == 0 || _keys[lane] != _keys[lane - 1];
+    /// <summary>Whether a row's key is another than that of the row before.</summary>
+    private bool HasNewKey(int row) => row == 0 || _keys[row] != _keys[row - 1];
 
     private bool TryReadTables()
     {
-        for (int lane = 0; lane < Count; lane++)
+        for (int row = 0; row < ReadyRows; row++)
         {
-            if (StartsRun(lane) && !_cache.TryRead(_keys[lane].Tables, _kind, MemoryMarshal.AsBytes(Tables)))
+            if (HasNewKey(row) && !_cache.TryRead(_keys[row].Tables, _kind, MemoryMarshal.AsBytes(Tables)))
                 return false;
-            SetTables(lane, Tables);
+            SetTables(row, Tables);
         }
         return true;
     }
 
     private void StoreTables()
     {
-        for (int lane = 0; lane < Count; lane++)
+        for (int row = 0; row < ReadyRows; row++)
         {
-            if (!StartsRun(lane))
+            if (!HasNewKey(row))
                 continue;
-            GetTables(lane, Tables);
-            _cache.Store(_keys[lane].Tables, _kind, MemoryMarshal.AsBytes(Tables));
+            GetTables(row, Tables);
+            _cache.Store(_keys[row].Tables, _kind, MemoryMarshal.AsBytes(Tables));
         }
     }
 
-    private bool ShareAnExponent(int count)
+    private bool ShareAnExponent(int rows)
     {
-        for (int lane = 1; lane < count; lane++)
+        for (int row = 1; row < rows; row++)
         {
-            if (StartsRun(lane) && !_keys[lane].Public.ExponentBytes.SequenceEqual(_keys[0].Public.ExponentBytes))
+            if (HasNewKey(row) && !_keys[row].Public.ExponentBytes.SequenceEqual(_keys[0].Public.ExponentBytes))
                 return false;
         }
         return true;

@@ -14,7 +14,7 @@ namespace GpuRsa.Cpu;
 internal static class LaneKinds
 {
     public static LaneKind Scalar { get; } =
-        new("scalar", Width: 1, TiledMultiplier<ScalarColumns, long, ScalarColumns.Constants>.Create);
+        new("scalar", Width: 1, TiledMultiplier<ScalarColumns, long, ScalarConstants>.Create);
 
     /// <summary>Those that need no emitted code, the fastest first.</summary>
     public static IReadOnlyList<LaneKind> Portable { get; } = FindPortable();
@@ -24,6 +24,7 @@ internal static class LaneKinds
 
     public static LaneKind Fastest => Supported[0];
 
+    /// <summary>AMD's processors call their maker "AuthenticAMD".</summary>
     private static bool IsAmd => X86Base.CpuId(0, 0).Ebx == BitConverter.ToInt32("Auth"u8);
 
     private static List<LaneKind> FindPortable()
@@ -33,10 +34,10 @@ internal static class LaneKinds
         LaneKind narrow = new(name, Vector<double>.Count, ToomMultiplier<Vector<double>>.Create);
         if (Avx512DQ.IsSupported)
         {
-            kinds.Add(new("AVX-512F", Digits.Lanes, ToomMultiplier<Vector512<double>>.Create) { ForHalf = narrow });
+            kinds.Add(new("AVX-512F", Digits.Lanes, ToomMultiplier<Vector512<double>>.Create) { ForFew = narrow });
 
             // The twin form needs a fast 64-bit multiply, which AMD's cores have. On Intel's it is the slower.
-            MultiplierFactory twin = TiledMultiplier<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>.Create;
+            MultiplierFactory twin = TiledMultiplier<TwinColumns, Twin, TwinConstants>.Create;
             kinds.Insert(IsAmd ? 0 : 1, new("AVX-512DQ", Digits.Lanes, twin));
         }
         if (Fma.IsSupported || AdvSimd.Arm64.IsSupported)
@@ -54,13 +55,13 @@ internal static class LaneKinds
         // Without IFMA, a full batch is quicker in the portable AVX-512 lanes. NativeAOT may have left those out.
         LaneKind plainSpread = EmittedKinds.SpreadWithoutIfma(NativeRoutine.Load);
         if (Avx512DQ.IsSupported)
-            kinds[0] = kinds[0] with { ForHalf = plainSpread };
+            kinds[0] = kinds[0] with { ForFew = plainSpread };
         kinds.Insert(Avx512DQ.IsSupported ? 1 : 0, plainSpread);
 
         if (Processor.CanEmitIfma)
         {
             LaneKind spread = EmittedKinds.SpreadWithIfma(NativeRoutine.Load);
-            kinds.Insert(0, EmittedKinds.Batch(NativeRoutine.Load) with { ForHalf = spread });
+            kinds.Insert(0, EmittedKinds.Batch(NativeRoutine.Load) with { ForFew = spread });
             kinds.Insert(1, spread);
         }
         return kinds;

@@ -21,16 +21,17 @@ internal sealed class PowerOperation : IGroupOperation
     public void Compute(int first, ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)
     {
         int length = _shape.ModulusLength;
-        // Spare lanes repeat a row, so that their numbers stay in bounds.
         for (int lane = 0; lane < Digits.Lanes; lane++)
         {
-            ReadOnlySpan<byte> row = inputs.Slice(lane % passed.Length * _shape.InputLength, _shape.InputLength);
-            _x.Load(lane, row[..length]);
-            _moduli.Values.Load(lane, row.Slice(length, length));
-            _exponents.Load(lane, row[(2 * length)..]);
+            int row = lane % passed.Length; // Spare lanes repeat a row, so that their numbers stay in bounds.
+            ReadOnlySpan<byte> input = inputs.Slice(row * _shape.InputLength, _shape.InputLength);
+            _x.Load(lane, input[..length]);
+            _moduli.Values.Load(lane, input.Slice(length, length));
+            _exponents.Load(lane, input[(2 * length)..]);
         }
-        _montgomery.Prepare(_moduli, passed.Length, _shape.MinModulusBits);
-        _montgomery.Raise(_x, _exponents, _shape.ExponentBits);
+        Moduli moduli = _moduli.First(passed.Length);
+        _montgomery.Prepare(moduli, _shape.MinModulusBits);
+        _montgomery.Raise(_x, _exponents, _shape.ExponentBits, moduli);
         for (int lane = 0; lane < passed.Length; lane++)
             _x.Store(lane, results.Slice(lane * length, length));
         passed.Fill(true);

@@ -6,12 +6,13 @@ using GpuRsa.Keys;
 namespace GpuRsa.Cpu;
 
 /// <summary>
-/// Adds the private half of each key. A row has two exponentiations, modulo p in an even lane and modulo q in the next,
-/// so eight rows take two <em>passes</em>. A key's tables gain R² modulo each prime, and its recombiner.
+/// Adds what <see cref="PrivateOperation"/> needs of each row's private key. A row has two <em>halves</em>: a power
+/// modulo p, in an even lane, and one modulo q, in the next. So a <em>quartet</em> of rows fills the lanes, and a group
+/// has up to two quartets. A key's tables gain its recombiner, and R² modulo each prime.
 /// </summary>
 internal sealed unsafe class PrivateKeyLanes : KeyLanes
 {
-    public const int RowsInPass = Digits.Lanes / 2;
+    public const int RowsInQuartet = Digits.Lanes / 2;
 
     private readonly Moduli[] _primes;
     private readonly Digits[] _exponents;
@@ -22,10 +23,13 @@ internal sealed unsafe class PrivateKeyLanes : KeyLanes
     {
         Half = new(kind, Size.PrimeBits, LanesFor(mostRows), arena);
         Recombiner = Whole.NewDigits();
-        int passes = PassesFor(mostRows);
-        (_primes, _exponents) = (new Moduli[passes], new Digits[passes]);
-        for (int pass = 0; pass < passes; pass++)
-            (_primes[pass], _exponents[pass]) = (Half.NewModuli(), Half.NewExponents(Size.PrimeBits));
+        int quartets = QuartetsFor(mostRows);
+        (_primes, _exponents) = (new Moduli[quartets], new Digits[quartets]);
+        for (int quartet = 0; quartet < quartets; quartet++)
+        {
+            _primes[quartet] = Half.NewModuli();
+            _exponents[quartet] = Half.NewExponents(Size.PrimeBits);
+        }
     }
 
     /// <summary>Arithmetic modulo the primes.</summary>
@@ -36,74 +40,76 @@ internal sealed unsafe class PrivateKeyLanes : KeyLanes
 
     protected override int TableLength => base.TableLength + Recombiner.Count + 2 * _primes[0].RSquared.Count;
 
-    /// <summary>The lanes that the first pass over so many rows takes.</summary>
-    public static int LanesFor(int rows) => 2 * Math.Min(RowsInPass, rows);
+    /// <summary>The lanes that the first quartet of so many rows takes.</summary>
+    public static int LanesFor(int rows) => 2 * Math.Min(RowsInQuartet, rows);
 
-    public Moduli Primes(int pass) => _primes[pass];
+    /// <summary>p and q for each row of a quartet, in a group of so many rows.</summary>
+    public Moduli Primes(int quartet, int groupRows) =>
+        _primes[quartet].First(LanesFor(groupRows - quartet * RowsInQuartet));
 
-    /// <summary>d mod p − 1 and d mod q − 1, in the order of the lanes.</summary>
-    public Digits Exponents(int pass) => _exponents[pass];
+    /// <summary>d mod (p − 1) and d mod (q − 1), in the same lanes as the primes.</summary>
+    public Digits Exponents(int quartet) => _exponents[quartet];
 
-    protected override void LoadNumbers(int lane, WorkKey key)
+    protected override void LoadNumbers(int row, WorkKey key)
     {
-        base.LoadNumbers(lane, key);
+        base.LoadNumbers(row, key);
         PrivateNumbers secret = key.Secret!;
-        (int pass, int even) = HalvesOf(lane);
-        _primes[pass].Values.Load(even, secret.P);
-        _primes[pass].Values.Load(even + 1, secret.Q);
-        _exponents[pass].Load(even, secret.DP);
-        _exponents[pass].Load(even + 1, secret.DQ);
+        (int quartet, int even) = HalvesOf(row);
+        _primes[quartet].Values.Load(even, secret.P);
+        _primes[quartet].Values.Load(even + 1, secret.Q);
+        _exponents[quartet].Load(even, secret.DP);
+        _exponents[quartet].Load(even + 1, secret.DQ);
     }
 
-    protected override void Build()
+    protected override void BuildTables()
     {
-        base.Build();
+        base.BuildTables();
         Digits inverse = _inverse ??= Whole.NewDigits();
-        for (int lane = 0; lane < Count; lane++)
+        for (int row = 0; row < ReadyRows; row++)
         {
-            PrivateNumbers secret = KeyIn(lane).Secret!;
-            Recombiner.Load(lane, secret.Q);
-            inverse.Load(lane, secret.InverseQ);
+            PrivateNumbers secret = KeyOf(row).Secret!;
+            Recombiner.Load(row, secret.Q);
+            inverse.Load(row, secret.InverseQ);
         }
 
-        // A product divides by R, so R² is a factor twice: once to cancel that, and once to end in Montgomery form.
-        Whole.Multiply(Recombiner, Modulus.RSquared);
-        Whole.Multiply(Recombiner, inverse);
-        Whole.Multiply(Recombiner, Modulus.RSquared);
+        // Each product divides by R. So q becomes q·R, then q·(1/q mod p), and then that times R.
+        Moduli n = Modulus(ReadyRows);
+        Whole.Multiply(Recombiner, n.RSquared, n);
+        Whole.Multiply(Recombiner, inverse, n);
+        Whole.Multiply(Recombiner, n.RSquared, n);
 
-        int shorterPrimeBits = Math.Max(1, Size.ModulusBits - Size.PrimeBits);
-        for (int pass = 0; pass < PassesFor(Count); pass++)
-            Half.Prepare(_primes[pass], LanesIn(pass), shorterPrimeBits);
+        // The shorter prime's exact length is secret, but it is at least what the longer one leaves of n.
+        int minPrimeBits = Math.Max(1, Size.ModulusBits - Size.PrimeBits);
+        for (int quartet = 0; quartet < QuartetsFor(ReadyRows); quartet++)
+            Half.Prepare(Primes(quartet, ReadyRows), minPrimeBits);
     }
 
-    protected override void Resume()
+    protected override void SetConstants()
     {
-        base.Resume();
-        for (int pass = 0; pass < PassesFor(Count); pass++)
-            Half.Resume(_primes[pass], LanesIn(pass));
+        base.SetConstants();
+        for (int quartet = 0; quartet < QuartetsFor(ReadyRows); quartet++)
+            Half.SetConstants(Primes(quartet, ReadyRows));
     }
 
-    protected override Span<long> SetTables(int lane, Span<long> tables)
+    protected override Span<long> SetTables(int row, Span<long> tables)
     {
-        (int pass, int even) = HalvesOf(lane);
-        tables = base.SetTables(lane, tables);
-        tables = Recombiner.SetLane(lane, tables);
-        tables = _primes[pass].RSquared.SetLane(even, tables);
-        return _primes[pass].RSquared.SetLane(even + 1, tables);
+        (int quartet, int even) = HalvesOf(row);
+        tables = base.SetTables(row, tables);
+        tables = Recombiner.SetLane(row, tables);
+        tables = _primes[quartet].RSquared.SetLane(even, tables);
+        return _primes[quartet].RSquared.SetLane(even + 1, tables);
     }
 
-    protected override Span<long> GetTables(int lane, Span<long> tables)
+    protected override Span<long> GetTables(int row, Span<long> tables)
     {
-        (int pass, int even) = HalvesOf(lane);
-        tables = base.GetTables(lane, tables);
-        tables = Recombiner.GetLane(lane, tables);
-        tables = _primes[pass].RSquared.GetLane(even, tables);
-        return _primes[pass].RSquared.GetLane(even + 1, tables);
+        (int quartet, int even) = HalvesOf(row);
+        tables = base.GetTables(row, tables);
+        tables = Recombiner.GetLane(row, tables);
+        tables = _primes[quartet].RSquared.GetLane(even, tables);
+        return _primes[quartet].RSquared.GetLane(even + 1, tables);
     }
 
-    private static (int Pass, int EvenLane) HalvesOf(int row) => (row / RowsInPass, 2 * (row % RowsInPass));
+    private static (int Quartet, int EvenLane) HalvesOf(int row) => (row / RowsInQuartet, 2 * (row % RowsInQuartet));
 
-    private static int PassesFor(int rows) => (rows + RowsInPass - 1) / RowsInPass;
-
-    private int LanesIn(int pass) => LanesFor(Count - pass * RowsInPass);
+    private static int QuartetsFor(int rows) => (rows + RowsInQuartet - 1) / RowsInQuartet;
 }

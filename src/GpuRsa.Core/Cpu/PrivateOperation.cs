@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using System.Runtime.Intrinsics;
 using GpuRsa.Arithmetic;
 using GpuRsa.Backends;
@@ -7,24 +8,45 @@ using GpuRsa.Diagnostics;
 
 namespace GpuRsa.Cpu;
 
-/// <summary>x^d mod n by the CRT, with the check of each result. A row's two halves run side by side.</summary>
+/// <summary>Computes x^d mod n by the Chinese remainder theorem (CRT), and checks each result.</summary>
+/// <remarks>
+/// <para>
+/// As n = p·q, a number below n is determined by its remainders modulo p and modulo q. So the power is taken modulo
+/// each prime instead. There the numbers are half as long, and so is the exponent, since by Fermat's theorem only
+/// d mod (p − 1) matters modulo p. The two halves together take about a quarter of the work.
+/// </para>
+/// <para>
+/// Call their results a and b. The key's <em>recombiner</em> u is 1 modulo p and 0 modulo q. So b + (a − b)·u is a
+/// modulo p, and b modulo q, and is the answer.
+/// </para>
+/// <para>
+/// If a fault spoils only a, the answer is still right modulo q. Its e-th power less x is then a multiple of q and not
+/// of p, and anyone who sees it can factor n. So each result is raised to e, and leaves only if that gives x again.
+/// </para>
+/// </remarks>
 internal sealed unsafe class PrivateOperation : IGroupOperation
 {
-    private const int RowsInPass = PrivateKeyLanes.RowsInPass;
+    private const int RowsInQuartet = PrivateKeyLanes.RowsInQuartet;
 
     private readonly PrivateKeyLanes _keys;
     private readonly SizeClass _size;
-    private readonly Montgomery _half, _whole;
-    private readonly Digits _wide, _residues, _x, _y;
+    private readonly int _rowLength;
+
+    /// <summary>A quartet's inputs, each in two lanes, and its halves.</summary>
+    private readonly Digits _wide, _halves;
+
+    /// <summary>A group's a and b, with a row in each lane. The check takes them over.</summary>
+    private readonly Digits _a, _b;
+
+    /// <summary>A half on its way from the digits of a prime to those of n, which may have another width.</summary>
     private readonly byte* _transfer;
-    private readonly int _length;
 
     public PrivateOperation(Work work, LaneKind kind, int mostRows, KeyTableCache cache, Arena arena)
     {
-        (_keys, _size, _length) = (new(work, kind, mostRows, cache, arena), work.Size, work.InputLength);
-        (_half, _whole) = (_keys.Half, _keys.Whole);
-        (_wide, _residues) = (_half.NewDigits(times: 2), _half.NewDigits());
-        (_x, _y) = (_whole.NewDigits(), _whole.NewDigits());
+        _keys = new(work, kind, mostRows, cache, arena);
+        (_size, _rowLength) = (work.Size, work.InputLength);
+        (_wide, _halves) = (_keys.Half.NewDigits(times: 2), _keys.Half.NewDigits());
+        (_a, _b) = (_keys.Whole.NewDigits(), _keys.Whole.NewDigits());
         _transfer = arena.Take<byte>(_size.PrimeLength);
     }
 
@@ -41,23 +63,26 @@ internal sealed unsafe class PrivateOperation : IGroupOperation
     }
 
     /// <summary>
-    /// Starts from the very bytes that would leave and ends at the very bytes that came, so it covers all between.
+    /// Passes each result that is below n and whose e-th power is its input, and zeroes the others. It starts from the
+    /// very bytes that would leave and ends at the very bytes that came, so it covers all between.
     /// </summary>
     public void Check(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)
     {
+        (Digits powers, Digits expected) = (_a, _b);
         for (int row = 0; row < passed.Length; row++)
-            _x.Load(row, results.Slice(row * _length, _length));
-        _keys.RaiseToPublic(_x, passed.Length);
+            powers.Load(row, results.Slice(row * _rowLength, _rowLength));
+        _keys.RaiseToPublic(powers, passed.Length);
         for (int row = 0; row < passed.Length; row++)
-            _y.Load(row, inputs.Slice(row * _length, _length));
-        Vector512<long> differences = _x.Differences(_y);
+            expected.Load(row, inputs.Slice(row * _rowLength, _rowLength));
+        Vector512<long> differences = powers.Differences(expected);
 
         for (int row = 0; row < passed.Length; row++)
         {
             // The range is checked on the bytes, since their top bits may lie above the digits.
-            Span<byte> result = results.Slice(row * _length, _length);
-            Mask isInRange = SecretBytes.Less(result, _keys.KeyIn(row).Public.ModulusBytes);
-            Mask givesInput = Mask.IsZero((uint)differences[row] | (uint)(differences[row] >> 32));
+            Span<byte> result = results.Slice(row * _rowLength, _rowLength);
+            Mask isInRange = SecretBytes.Less(result, _keys.KeyOf(row).Public.ModulusBytes);
+            long difference = differences[row];
+            Mask givesInput = Mask.IsZero((uint)difference | (uint)(difference >> 32));
 
             // Only a fault clears this bit, and the caller is told of it.
             passed[row] = (isInRange & givesInput).IsSetVarTime();
@@ -68,38 +93,40 @@ internal sealed unsafe class PrivateOperation : IGroupOperation
 
     private void ComputeOnce(ReadOnlySpan<byte> inputs, Span<byte> results, Span<bool> passed)
     {
-        int count = passed.Length;
-        for (int first = 0; first < count; first += RowsInPass)
-            RaiseHalves(inputs, first, Math.Min(RowsInPass, count - first));
-        _whole.Use(_keys.Modulus, count);
-        Recombine();
-        for (int row = 0; row < count; row++)
-            _x.Store(row, results.Slice(row * _length, _length));
+        int rows = passed.Length;
+        Debug.Assert(inputs.Length == rows * _rowLength && results.Length == inputs.Length);
+        for (int quartet = 0; quartet * RowsInQuartet < rows; quartet++)
+            RaiseHalves(inputs, quartet, _keys.Primes(quartet, rows));
+
+        // (a − b)·u mod n is a multiple of q, so it is at most n − q. As b is below q, the sum needs no reducing.
+        // The recombiner is held as u·R, which cancels the product's division by R.
+        _a.Subtract(_b);
+        _keys.Whole.Multiply(_a, _keys.Recombiner, _keys.Modulus(rows));
+        _a.Add(_b);
+
+        for (int row = 0; row < rows; row++)
+            _a.Store(row, results.Slice(row * _rowLength, _rowLength));
         Check(inputs, results, passed);
     }
 
-    // Leaves each row's result modulo p in its lane of x, and modulo q in y.
-    private void RaiseHalves(ReadOnlySpan<byte> inputs, int first, int count)
+    /// <summary>Works out a and b for each row of one quartet.</summary>
+    private void RaiseHalves(ReadOnlySpan<byte> inputs, int quartet, in Moduli primes)
     {
-        for (int lane = 0; lane < 2 * count; lane++)
-            _wide.Load(lane, inputs.Slice((first + lane / 2) * _length, _length));
-        _half.Use(_keys.Primes(first / RowsInPass), 2 * count);
-        _half.Shorten(_wide, _residues);
-        _half.Raise(_residues, _keys.Exponents(first / RowsInPass), _size.PrimeBits);
+        int firstRow = quartet * RowsInQuartet;
+        for (int lane = 0; lane < primes.Lanes; lane++)
+        {
+            int row = firstRow + lane / 2;
+            _wide.Load(lane, inputs.Slice(row * _rowLength, _rowLength));
+        }
+        _keys.Half.Shorten(_wide, _halves, primes);
+        _keys.Half.Raise(_halves, _keys.Exponents(quartet), _size.PrimeBits, primes);
 
         Span<byte> transfer = new(_transfer, _size.PrimeLength);
-        for (int lane = 0; lane < 2 * count; lane++)
+        for (int lane = 0; lane < primes.Lanes; lane++)
         {
-            _residues.Store(lane, transfer);
-            (lane % 2 == 0 ? _x : _y).Load(first + lane / 2, transfer);
+            Digits destination = lane % 2 == 0 ? _a : _b;
+            _halves.Store(lane, transfer);
+            destination.Load(firstRow + lane / 2, transfer);
         }
-    }
-
-    // x = y + (x − y)·q·(1/q mod p), modulo n. The product is a multiple of q and y is below q, so the sum is below n.
-    private void Recombine()
-    {
-        _x.Subtract(_y);
-        _whole.Multiply(_x, _keys.Recombiner);
-        _x.Add(_y);
     }
 }

@@ -5,12 +5,14 @@ using GpuRsa.Cpu.Lanes.Toom;
 
 namespace GpuRsa.Tests.Arithmetic;
 
-/// <summary>Fills Toom's columns with as many of the largest products as a radix claims to hold, and carries them.</summary>
+/// <summary>Fills Toom's columns with as many of the largest products as a radix allows, and carries them.</summary>
 public sealed unsafe class CarriesTests
 {
-    private const int Tile = Convolution<Vector512<double>>.Tile, Reach = Carries<Vector512<double>>.Reach, Length = 2 * Tile + 1;
+    private const int Tile = Convolution<Vector512<double>>.Tile, Reach = Carries<Vector512<double>>.Reach;
+    private const int Length = 2 * Tile + 1;
 
-    [Theory, InlineData(true, 64), InlineData(false, 560)] // What the primes of RSA-4096 need, and a 16384-bit modulus.
+    // What the primes of RSA-4096 need, and a 16384-bit modulus.
+    [Theory, InlineData(true, 64), InlineData(false, 560)]
     public void AColumnHoldsWhatItClaims(bool wide, int needed)
     {
         Radix radix = wide ? Radix.Wide : Radix.Narrow;
@@ -30,13 +32,17 @@ public sealed unsafe class CarriesTests
     private static void Trial<T>(Radix radix, int products, int signs, Random random, Arena arena) where T : unmanaged
     {
         long mostLow = 1L << (radix.LowBits - 1), mostTop = (1L << (radix.TopBits - 1)) + 2 * products;
-        Limb<T>* x = arena.Take<Limb<T>>(2 * Tile), y = x + Tile, limbs = arena.Take<Limb<T>>(Length), columns = arena.Take<Limb<T>>(Reach + Length) + Reach;
+        Limb<T>* x = arena.Take<Limb<T>>(2 * Tile), y = x + Tile;
+        Limb<T>* limbs = arena.Take<Limb<T>>(Length);
+        Limb<T>* columns = arena.Take<Limb<T>>(Reach + Length) + Reach;
         BigInteger expected = 0;
         for (int done = 0; done + Tile <= products; done += Tile)
         {
             for (int i = 0; i < 2 * Tile; i++)
             {
-                T Digit(long most, int place) => Doubles.All<T>((most - random.Next(4)) * ((signs >> (i / Tile * 3 + place) & 1) * 2 - 1));
+                int signsOfFactor = signs >> (i / Tile * 3);
+                int Sign(int place) => ((signsOfFactor >> place) & 1) == 0 ? -1 : 1;
+                T Digit(long most, int place) => Doubles.All<T>((most - random.Next(4)) * Sign(place));
                 x[i].Set(Digit(mostLow, 0), Digit(mostLow, 1), Digit(mostTop, 2));
             }
             Convolution<T>.AddProduct(columns, x, Tile, y, Tile);
@@ -63,7 +69,11 @@ public sealed unsafe class CarriesTests
     {
         BigInteger value = 0;
         for (Limb<T>* limb = limbs + count - 1; limb >= limbs; limb--)
-            value = ((((value << radix.TopBits) + First(limb->Top) << radix.LowBits) + First(limb->Middle)) << radix.LowBits) + First(limb->Low);
+        {
+            value = (value << radix.TopBits) + First(limb->Top);
+            value = (value << radix.LowBits) + First(limb->Middle);
+            value = (value << radix.LowBits) + First(limb->Low);
+        }
         return value;
     }
 }

@@ -5,7 +5,10 @@ using GpuRsa.Cpu.Lanes.Tiled;
 
 namespace GpuRsa.Tests.Arithmetic;
 
-/// <summary>Fills a column with as many of the largest products as it claims to hold, which no whole multiplication can be made to do.</summary>
+/// <summary>
+/// Fills a column with as many of the largest products as it claims to hold, which no whole multiplication can be made
+/// to do.
+/// </summary>
 public sealed unsafe class ColumnTests
 {
     // More than the longest modulus needs.
@@ -14,12 +17,13 @@ public sealed unsafe class ColumnTests
     [Fact]
     public void AColumnHoldsWhatItClaims()
     {
-        Strain<ScalarColumns, long, ScalarColumns.Constants>();
+        Strain<ScalarColumns, long, ScalarConstants>();
         if (Avx512DQ.IsSupported)
-            Strain<TwinColumns, TwinColumns.Limb, TwinColumns.Constants>();
+            Strain<TwinColumns, Twin, TwinConstants>();
     }
 
-    private static void Strain<TColumns, TLimb, TConstants>() where TColumns : struct, IColumns<TLimb, TConstants> where TLimb : unmanaged where TConstants : unmanaged
+    private static void Strain<TColumns, TLimb, TConstants>()
+        where TColumns : struct, IColumns<TLimb, TConstants> where TLimb : unmanaged where TConstants : unmanaged
     {
         Random random = new(1);
         using Arena arena = new(1 << 16);
@@ -42,11 +46,14 @@ public sealed unsafe class ColumnTests
         Span<long> lanes = new(digits, Digits.Lanes);
 
         // Both a limb and minus its inverse are large.
-        long inverse = Large(), lowest = (long)BigInteger.ModPow(2 * half - inverse, half - 1, 2 * half) << -bits >> -bits;
+        long inverse = Large();
+        long unsignedLowest = (long)BigInteger.ModPow(2 * half - inverse, half - 1, 2 * half);
+        long lowest = (unsignedLowest << (64 - bits)) >> (64 - bits);
         TConstants* constants = arena.Take<TConstants>(1);
         lanes.Fill(inverse);
         *constants = TColumns.Prepare(bits, digits);
-        TLimb* x = arena.Take<TLimb>(7 * tile), y = x + tile, modulus = y + tile, quotient = modulus + tile, result = quotient + tile;
+        TLimb* x = arena.Take<TLimb>(7 * tile), y = x + tile, modulus = y + tile;
+        TLimb* quotient = modulus + tile, result = quotient + tile;
         for (int i = 0, sign = random.Next(2) * 2 - 1; i < 3 * tile; i++)
         {
             lanes.Fill(x + i == modulus ? lowest : i < tile ? sign * Large() : Large());
@@ -60,7 +67,7 @@ public sealed unsafe class ColumnTests
         columns.Advance();
         columns.AddOverhang(quotient, modulus);
         for (int i = 0; i < 3; i++, columns.Advance())
-            columns.Emit(result + i * tile, constants);
+            columns.WriteLimbs(result + i * tile, constants);
 
         BigInteger Value(TLimb* limbs, int count)
         {
@@ -74,7 +81,8 @@ public sealed unsafe class ColumnTests
         }
 
         BigInteger expected = times * Value(x, tile) * Value(y, tile) + Value(quotient, tile) * Value(modulus, tile);
-        Assert.True(expected == Value(result, 3 * tile) << tile * bits, $"{typeof(TColumns).Name}: {times} tiles of {bits}-bit limbs");
+        BigInteger actual = Value(result, 3 * tile) << (tile * bits);
+        Assert.True(expected == actual, $"{typeof(TColumns).Name}: {times} tiles of {bits}-bit limbs");
         for (int i = 0; i < tile; i++)
             Assert.InRange(BigInteger.Abs(Value(quotient + i, 1)), 0, half);
     }

@@ -12,22 +12,26 @@ namespace GpuRsa.Tests.Arithmetic;
 public sealed class LimbTests
 {
     private static readonly uint[] Edges = [0, 1, int.MaxValue, 1u << 31, uint.MaxValue];
-    private static readonly Gen<uint> Word = Gen.Select(Gen.UInt, Gen.Int[0, 9], (any, pick) => pick < Edges.Length ? Edges[pick] : any);
+    private static readonly Gen<uint> Word =
+        Gen.Select(Gen.UInt, Gen.Int[0, 9], (any, pick) => pick < Edges.Length ? Edges[pick] : any);
 
     [Fact]
     public void MasksAgreeWithComparisons() => Seeded(Gen.Select(Word, Word), 2000, pair =>
     {
         (uint a, uint b) = pair;
         uint Bits(bool condition) => condition ? uint.MaxValue : 0;
-        Assert.Equal((Bits(a == 0), Bits(a == b), Bits(a < b), Bits(a % 2 == 1)), (Mask.IsZero(a).Bits, Mask.Equal(a, b).Bits, Mask.Less(a, b).Bits, Mask.FromBit(a).Bits));
+        Assert.Equal(Bits(a == 0), Mask.IsZero(a).Bits);
+        Assert.Equal(Bits(a == b), Mask.Equal(a, b).Bits);
+        Assert.Equal(Bits(a < b), Mask.Less(a, b).Bits);
+        Assert.Equal(Bits(a % 2 == 1), Mask.FromBit(a).Bits);
         Assert.Equal(Math.Min(a, b), Mask.Less(a, b).Select(a, b));
         Assert.Equal(uint.MaxValue, Limbs.MinusInverse(a | 1) * (a | 1));
     });
 
     [Fact]
-    public void BigEndianBytesBecomeLimbs() => Seeded(Gen.Select(Word.Array[1, 20], Gen.Byte.Array[0, 90]), 300, sample =>
+    public void BigEndianBytesBecomeLimbs() => Seeded(Gen.Select(Word.Array[1, 20], Gen.Byte.Array[0, 90]), 300, pair =>
     {
-        (uint[] limbs, byte[] number) = sample;
+        (uint[] limbs, byte[] number) = pair;
         Limbs.FromBigEndian(number, limbs);
         Assert.Equal(TestKeys.Number(number) & HardNumbers.Ones(32 * limbs.Length), Value(limbs));
     });
@@ -41,7 +45,8 @@ public sealed class LimbTests
         {
             (int bits, int exponentBits, int rows, int seed) = sample;
             PowerShape shape = new((bits + 7) / 8, Math.Max(1, bits - (seed & 63)), bits, exponentBits);
-            RowJob job = RowJob.Of(shape, HardNumbers.Powers(shape.MinModulusBits, bits, exponentBits, new(seed)).Take(rows));
+            var powers = HardNumbers.Powers(shape.MinModulusBits, bits, exponentBits, new(seed));
+            RowJob job = RowJob.Of(shape, powers.Take(rows));
             backend.Run(new Work(shape), job, default);
             job.AssertAllRight();
         });
@@ -54,5 +59,6 @@ public sealed class LimbTests
             generator.Sample(assert, seed: new PCG(1, seed).ToString(), iter: 1, threads: 1);
     }
 
-    private static BigInteger Value(uint[] limbs) => limbs.Reverse().Aggregate(BigInteger.Zero, (value, limb) => value << 32 | limb);
+    private static BigInteger Value(uint[] limbs) =>
+        limbs.Reverse().Aggregate(BigInteger.Zero, (value, limb) => (value << 32) | limb);
 }

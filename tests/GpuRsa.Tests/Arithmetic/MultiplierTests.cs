@@ -1,5 +1,4 @@
 using System.Numerics;
-using CsCheck;
 using GpuRsa.Cpu;
 using GpuRsa.Cpu.Lanes;
 using GpuRsa.Cpu.Lanes.Toom;
@@ -7,106 +6,173 @@ using GpuRsa.Tests.Backends;
 
 namespace GpuRsa.Tests.Arithmetic;
 
-/// <summary>Every portable kind of arithmetic that this processor has, against BigInteger, wherever its count of digits is about to grow.</summary>
+/// <summary>
+/// Holds every portable kind of arithmetic that this processor has to the contract of <see cref="Multiplier"/>, and to
+/// nothing more. It takes the sizes at which a kind is fullest, just before its digits grow.
+/// </summary>
 public sealed unsafe class MultiplierTests
 {
+    private const int LongestModulus = 16384;
+
+    /// <summary>Digits as large as they can be drive the column sums to their bounds. Random ones never do.</summary>
+    private enum Pattern { Highest, Lowest, HighestParts, LowestParts, Alternating, AllOnes, Random }
+
     public static TheoryData<string> Kinds => [.. LaneKinds.Portable.Select(kind => kind.Name)];
 
-    /// <summary>Digits as large as balanced ones can be drive the column sums to their bounds, as random ones never do.</summary>
-    private enum Pattern { Highest, Lowest, HighestParts, LowestParts, Alternating, Random }
-
     [Theory, MemberData(nameof(Kinds))]
-    public void AProductIsCongruentInRangeAndBalanced(string name)
+    public void AProductIsCongruentAndInRange(string name)
     {
         LaneKind kind = LaneKinds.Portable.First(kind => kind.Name == name);
         using Arena arena = new(1 << 20);
-        foreach (int bits in Boundaries(kind))
+        foreach (int bits in FullestSizes(kind))
         {
-            // One seeded sample holds a case for each lane: patterns for a, b and the modulus, and one more for the sign of b.
-            Gen.Select(Gen.Enum<Pattern>().Array[4].Array[Digits.Lanes], Gen.Int, Gen.Bool).Array[bits <= 2100 ? 4 : 1].Sample(
-                cases => Array.ForEach(cases, sample => Check(kind.Create(bits, Digits.Lanes, arena), arena, bits, sample.Item1, new(sample.Item2), square: sample.Item3)),
-                seed: new PCG(1, (ulong)bits).ToString(), iter: 1, threads: 1);
+            Random random = new(bits);
+            for (int trial = 0; trial < (bits <= 2100 ? 4 : 1); trial++, arena.Dispose())
+            {
+                Multiplier multiplier = kind.Create(bits, Digits.Lanes, arena);
+                int width = multiplier.DigitBits;
+                bool isSquare = random.Next(2) == 0;
+                Case[] lanes = [.. Enumerable.Range(0, Digits.Lanes).Select(lane => Draw(lane, bits, width, random))];
+                Check(multiplier, arena, isSquare ? [.. lanes.Select(lane => lane with { A = lane.B })] : lanes);
+            }
+        }
+    }
+
+    // Montgomery.Shorten counts on this.
+    [Theory, MemberData(nameof(Kinds))]
+    public void AnyNumberBelowRMayBeMultipliedByOne(string name)
+    {
+        LaneKind kind = LaneKinds.Portable.First(kind => kind.Name == name);
+        using Arena arena = new(1 << 20);
+        foreach (int bits in FullestSizes(kind))
+        {
+            Multiplier multiplier = kind.Create(bits, Digits.Lanes, arena);
+            BigInteger r = BigInteger.One << (multiplier.DigitCount * multiplier.DigitBits);
+            BigInteger n = new Random(bits).Bits(bits).AsModulus(bits);
+            BigInteger[] numbers = [r - 1, r - n, r / 2 - 1, r / 2, r / 2 + n, r / 3 * 2, 0, -n];
+            Check(multiplier, arena, [.. numbers.Select(number => new Case(number, 1, n))]);
             arena.Dispose();
         }
     }
 
-    private static IEnumerable<int> Boundaries(LaneKind kind)
+    /// <summary>
+    /// Every count of digits up to the primes of RSA-8192. Past that, some at which the digits narrow, and the last.
+    /// </summary>
+    private static IEnumerable<int> FullestSizes(LaneKind kind)
     {
         using Arena arena = new(1 << 20);
-        for (int bits = 1; bits <= 16384; arena.Dispose())
+        (int Count, int Bits) DigitsFor(int modulusBits)
         {
-            Multiplier multiplier = kind.Create(bits, Digits.Lanes, arena);
-            int longest = multiplier.DigitCount * multiplier.DigitBits - Multiplier.SpareBits, count = multiplier.DigitCount;
-            bits = longest + 1;
-            // Every count up to the primes of RSA-8192; past that, each at which the digits must narrow, and the last.
-            if (bits > 16384)
-                yield return longest;
-            else if (kind.Create(bits, Digits.Lanes, arena) is var next && (next.DigitCount > count && longest <= 4200 || next.DigitBits < multiplier.DigitBits && count % 10 == 0))
-                yield return longest;
+            Multiplier multiplier = kind.Create(modulusBits, Digits.Lanes, arena);
+            arena.Dispose();
+            return (multiplier.DigitCount, multiplier.DigitBits);
+        }
+
+        for (int bits = 1; bits <= LongestModulus; bits++)
+        {
+            // A multiplier may want more bits to spare than the least.
+            (int Count, int Bits) digits = DigitsFor(bits);
+            bits = digits.Count * digits.Bits - Multiplier.SpareBits;
+            while (DigitsFor(bits) != digits)
+                bits--;
+
+            (int Count, int Bits) next = DigitsFor(Math.Min(bits + 1, LongestModulus));
+            bool grows = next.Count > digits.Count && bits <= 4200;
+            bool narrows = next.Bits < digits.Bits && digits.Count % 10 == 0;
+            if (grows || narrows || bits >= LongestModulus)
+                yield return bits;
         }
     }
 
-    private static void Check(Multiplier multiplier, Arena arena, int bits, Pattern[][] lanes, Random random, bool square)
+    /// <summary>Even lanes have one pattern throughout, so that all of a column's products share a sign.</summary>
+    private static Case Draw(int lane, int bits, int width, Random random)
     {
-        (int count, int width) = (multiplier.DigitCount, multiplier.DigitBits);
-        Digits a = new(arena, count, width), b = square ? a : new(arena, count, width), n = new(arena, count, width), product = new(arena, count, width);
-        for (int lane = 0; lane < Digits.Lanes; lane++)
-        {
-            // Even lanes have one pattern throughout, so that all of a column's products share a sign.
-            Pattern Of(int number) => lanes[lane][lane % 2 == 0 ? 0 : number];
-            Fill(n, lane, Of(2), top: (1L << (width - Multiplier.SpareBits)) - 1, random);
-            *Digit(n, lane, 0) += *Digit(n, lane, 0) % 2 == 0 ? *Digit(n, lane, 0) > 0 ? -1 : 1 : 0;
-            Fill(a, lane, Of(0), top: (1L << (width - Multiplier.SpareBits)) - 2, random);
-            Fill(b, lane, Of(square ? 0 : 1), top: (lanes[lane][3] < Pattern.HighestParts ? 1 : -1) * ((1L << (width - Multiplier.SpareBits)) - 2), random);
-        }
-        void* x = multiplier.NewNumber(), y = square ? x : multiplier.NewNumber();
-        multiplier.Use(multiplier.NewModuli(arena), Digits.Lanes);
-        multiplier.SetModuli(n);
-        multiplier.Import(x, a);
-        multiplier.Import(y, b);
-        multiplier.Multiply(x, x, y);
-        multiplier.Export(x, product);
+        Pattern Any() => random.GetItems(Enum.GetValues<Pattern>(), 1)[0];
+        Pattern common = Any();
+        BigInteger AtMost(BigInteger limit) => Largest(limit, lane % 2 == 0 ? common : Any(), width, random);
 
-        for (int lane = 0; lane < Digits.Lanes; lane++)
-        {
-            BigInteger modulus = n.Value(lane), result = product.Value(lane);
-            Assert.True((((result << count * width) - a.Value(lane) * b.Value(lane)) % modulus).IsZero, $"{bits} bits, lane {lane}: not congruent");
-            Assert.True(BigInteger.Abs(result) < modulus, $"{bits} bits, lane {lane}: out of range");
-            for (int i = 0; i < count; i++)
-                Assert.InRange(Math.Abs(*Digit(product, lane, i)), 0, 1L << (width - 1));
-        }
+        // A digit is made odd toward zero, so that it stays balanced.
+        BigInteger n = AtMost(HardNumbers.Ones(bits) - 1);
+        bool isLowDigitNegative = !((n >> (width - 1)) & 1).IsZero;
+        if (n.IsEven)
+            n += isLowDigitNegative || n.IsZero ? 1 : -1;
+        return new(AtMost(n), AtMost(n) * (random.Next(2) == 0 ? 1 : -1), n);
     }
 
-    private static void Fill(Digits number, int lane, Pattern pattern, long top, Random random)
+    /// <summary>The largest number up to a limit whose digits, but for the limit's top one, follow a pattern.</summary>
+    private static BigInteger Largest(BigInteger limit, Pattern pattern, int width, Random random)
     {
-        long half = 1L << (number.Bits - 1);
-        for (int i = 0; i < number.Count - 1; i++)
+        long half = 1L << (width - 1);
+        int lowDigits = Math.Max(0, (int)limit.GetBitLength() - 2) / width;
+        BigInteger low = 0;
+        for (int i = lowDigits - 1; i >= 0; i--)
         {
-            *Digit(number, lane, i) = pattern switch
+            low = (low << width) + pattern switch
             {
                 Pattern.Highest => half - 1,
                 Pattern.Lowest => -half,
-                Pattern.HighestParts => Parts(number.Bits, i),
-                Pattern.LowestParts => -Parts(number.Bits, i),
+                Pattern.HighestParts => Parts(width, i),
+                Pattern.LowestParts => -Parts(width, i),
                 Pattern.Alternating => i % 2 == 0 ? half - 1 : -half,
+                Pattern.AllOnes => 2 * half - 1,
                 _ => random.NextInt64(-half, half),
             };
         }
-        *Digit(number, lane, number.Count - 1) = top;
+        BigInteger top = (limit - low) >> (lowDigits * width);
+        return (top << (lowDigits * width)) + low;
     }
 
-    // A digit of the number in which each of Toom's small digits is as high as it can be.
-    private static long Parts(int bits, int index)
+    /// <summary>A balanced digit of the number in which each of Toom's small digits is as high as it can be.</summary>
+    private static long Parts(int width, int index)
     {
-        Radix radix = bits == Radix.Wide.DigitBits ? Radix.Wide : Radix.Narrow;
-        BigInteger low = (1 << (radix.LowBits - 1)) - 1, top = (1 << (radix.TopBits - 1)) - 1, four = 0;
-        for (int limb = 0; limb < 4; limb++)
-            four = (four << radix.LimbBits) + low + (low << radix.LowBits) + (top << 2 * radix.LowBits);
+        Radix radix = width == Radix.Wide.DigitBits ? Radix.Wide : Radix.Narrow;
+        BigInteger low = (1 << (radix.LowBits - 1)) - 1, top = (1 << (radix.TopBits - 1)) - 1;
+        BigInteger limb = low + (low << radix.LowBits) + (top << (2 * radix.LowBits));
+        BigInteger fourLimbs = 0;
+        for (int i = 0; i < 4; i++)
+            fourLimbs = (fourLimbs << radix.LimbBits) + limb;
+
         long digit = 0;
-        for (int i = 0; i <= index % 5; i++, four = (four - digit) >> bits)
-            digit = (long)(four & long.MaxValue) << -bits >> -bits;
+        for (int i = 0; i <= index % 5; i++)
+        {
+            digit = ((long)(fourLimbs & long.MaxValue) << (64 - width)) >> (64 - width);
+            fourLimbs = (fourLimbs - digit) >> width;
+        }
         return digit;
     }
 
-    private static long* Digit(Digits number, int lane, int index) => (long*)(number.Start + index) + lane;
+    private static void Check(Multiplier multiplier, Arena arena, Case[] lanes)
+    {
+        (int count, int width) = (multiplier.DigitCount, multiplier.DigitBits);
+        Digits DigitsOf(Func<Case, BigInteger> number)
+        {
+            Digits digits = new(arena, count, width);
+            for (int lane = 0; lane < lanes.Length; lane++)
+                digits.Set(lane, number(lanes[lane]));
+            return digits;
+        }
+
+        Moduli moduli = new(DigitsOf(lane => lane.N), default, multiplier.NewConstants(), lanes.Length);
+        multiplier.SetConstants(moduli);
+        Number* x = multiplier.NewNumber();
+        Number* y = lanes.All(lane => lane.A == lane.B) ? x : multiplier.NewNumber();
+        multiplier.Import(x, DigitsOf(lane => lane.A), moduli);
+        multiplier.Import(y, DigitsOf(lane => lane.B), moduli);
+        multiplier.Multiply(x, x, y, moduli);
+        Digits product = new(arena, count, width);
+        multiplier.Export(x, product, moduli);
+
+        for (int lane = 0; lane < lanes.Length; lane++)
+        {
+            (BigInteger a, BigInteger b, BigInteger n) = lanes[lane];
+            BigInteger result = product.Value(lane);
+            string where = $"{count} digits of {width} bits, lane {lane}";
+            Assert.True((((result << (count * width)) - a * b) % n).IsZero, $"{where}: not congruent");
+            Assert.True(-n <= result && result < n, $"{where}: out of range");
+            for (int i = 0; i < count - 1; i++)
+                Assert.True(product.Start[i][lane] >> width == 0, $"{where}: digit {i} is not plain");
+        }
+    }
+
+    private sealed record Case(BigInteger A, BigInteger B, BigInteger N);
 }

@@ -44,7 +44,7 @@ public sealed class CpuFaultTests : IDisposable
                 Flip(product, lane);
         });
         Assert.Empty(job.Wrong);
-        Assert.Equal([0, PrivateKeyLanes.RowsInPass], job.Failed);
+        Assert.Equal([0, PrivateKeyLanes.RowsInQuartet], job.Failed);
     }
 
     [Fact]
@@ -148,30 +148,28 @@ public sealed class CpuFaultTests : IDisposable
     }
 
     private sealed unsafe class FaultyMultiplier(Multiplier sound, Arena arena, Action<Digits> meddle)
-        : Multiplier(sound.DigitCount, sound.DigitBits)
+        : Multiplier(sound.DigitCount, sound.DigitBits, arena)
     {
         private readonly Digits _digits = new(arena, sound.DigitCount, sound.DigitBits);
 
-        public override void* NewNumber() => sound.NewNumber();
+        public override Number* NewNumber() => sound.NewNumber();
 
-        public override void* NewModuli(Arena arena) => sound.NewModuli(arena);
+        public override void* NewConstants() => sound.NewConstants();
 
-        public override void Normalize(Digits digits) => sound.Normalize(digits);
+        public override void SetConstants(in Moduli moduli) => sound.SetConstants(moduli);
 
-        public override void Use(void* moduli, int lanes) => sound.Use(moduli, lanes);
+        public override void Import(Number* number, Digits digits, in Moduli moduli) =>
+            sound.Import(number, digits, moduli);
 
-        public override void SetModuli(Digits values) => sound.SetModuli(values);
+        public override void Export(Number* product, Digits digits, in Moduli moduli) =>
+            sound.Export(product, digits, moduli);
 
-        public override void Import(void* number, Digits digits) => sound.Import(number, digits);
-
-        public override void Export(void* number, Digits digits) => sound.Export(number, digits);
-
-        public override void Multiply(void* product, void* a, void* b)
+        public override void Multiply(Number* product, Number* a, Number* b, in Moduli moduli)
         {
-            sound.Multiply(product, a, b);
-            sound.Export(product, _digits);
+            sound.Multiply(product, a, b, moduli);
+            sound.Export(product, _digits, moduli);
             meddle(_digits);
-            sound.Import(product, _digits);
+            sound.Import(product, _digits, moduli);
         }
     }
 }

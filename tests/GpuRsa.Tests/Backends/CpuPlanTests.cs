@@ -7,7 +7,7 @@ namespace GpuRsa.Tests.Backends;
 public sealed class CpuPlanTests
 {
     private static readonly LaneKind Narrow = LaneKinds.Scalar with { Name = "narrow", Width = 2 };
-    private static readonly LaneKind Wide = LaneKinds.Scalar with { Name = "wide", Width = 8, ForHalf = Narrow };
+    private static readonly LaneKind Wide = LaneKinds.Scalar with { Name = "wide", Width = 8, ForFew = Narrow };
 
     [Theory]
     [InlineData("Private", 1, 16, "narrow", 1, 1)]
@@ -22,9 +22,9 @@ public sealed class CpuPlanTests
     [InlineData("Public", 4, 16, "narrow", 4, 16)]
     [InlineData("Public", 5, 16, "wide", 5, 16)]
     public void AShareThatFillsAtMostHalfTheLanesTakesTheNarrowKind(
-        string work, int rows, int threads, string kind, int groupRows, int sliceRows)
+        string work, int rows, int threads, string kind, int groupRows, int rowsWorthAThread)
     {
         CpuPlan plan = CpuPlan.For(new(Enum.Parse<WorkKind>(work), 2048, 1024, 17), rows, threads, Wide);
-        Assert.Equal((kind, groupRows, sliceRows), (plan.Kind.Name, plan.GroupRows, plan.SliceRows));
+        Assert.Equal((kind, groupRows, rowsWorthAThread), (plan.Kind.Name, plan.GroupRows, plan.RowsWorthAThread));
     }
 }

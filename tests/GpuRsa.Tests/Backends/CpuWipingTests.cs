@@ -58,13 +58,13 @@ public sealed class CpuWipingTests : IDisposable
     }
 
     [Theory, InlineData(1, true), InlineData(4, true), InlineData(5, false)]
-    public void HalfAPassForEachThreadTakesTheKindMadeForItAndIsWipedToo(int rows, bool isHalf)
+    public void AFewRowsForEachThreadTakeTheKindMadeForThemAndAreWipedToo(int rows, bool isFew)
     {
-        using CpuBackend backend = new(threads: 2, LaneKinds.Scalar with { ForHalf = Watched(LaneKinds.Fastest) });
+        using CpuBackend backend = new(threads: 2, LaneKinds.Scalar with { ForFew = Watched(LaneKinds.Fastest) });
         RowJob job = Shape.PrivateJob(rows);
         backend.Run(new Work(_key.Numbers), job, default);
         job.AssertAllRight();
-        Assert.Equal((isHalf, true), (!_arenas.IsEmpty, IsWiped(WorkingMemory)));
+        Assert.Equal((isFew, true), (!_arenas.IsEmpty, IsWiped(WorkingMemory)));
     }
 
     [Fact]
@@ -86,7 +86,7 @@ public sealed class CpuWipingTests : IDisposable
 
     private LaneKind Watched(LaneKind kind) => kind with
     {
-        ForHalf = null,
+        ForFew = null,
         Create = (bits, lanes, arena) =>
         {
             _arenas.Add(arena);

@@ -49,8 +49,8 @@ public sealed class BoundsProofTests
     {
         (int limbs, int columns) = (form.Limbs, form.Limbs + form.Half);
         Bounds Start() => new Bounds(factorsMustFit: false)
-            .Given(Pointer.A, 0, limbs, Anything)
-            .Given(Pointer.B, 0, Math.Max(2 * limbs + 1, WindowTable.Size * form.ScannedVectors), Anything)
+            .Given(Pointer.First, 0, limbs, Anything)
+            .Given(Pointer.Second, 0, Math.Max(2 * limbs + 1, PowerTable.Size * form.ScannedVectors), Anything)
             .Given(Pointer.Scratch, 0, BatchForm.ColumnsAt, Anything);
         ulong After(Listing listing, ulong top) =>
             Start().Given(Pointer.Result, 0, columns, top).Run(listing).Largest(Pointer.Result, 0, columns);
@@ -60,7 +60,7 @@ public sealed class BoundsProofTests
         ulong product = After(form.Carry(), After(addProduct, After(addProduct, cleared)));
         ulong square = Math.Max(Squared(form.Square()), Squared(form.SquareAndScan()));
         ulong folded = After(addProduct, Math.Max(product, square));
-        Start().Given(Pointer.A, 0, columns, folded).Run(form.DivideByHalf());
+        Start().Given(Pointer.First, 0, columns, folded).Run(form.DivideByH());
     }
 
     private static void Prove(SpreadForm form, double limbsInRadixes)
@@ -73,9 +73,9 @@ public sealed class BoundsProofTests
             // The mask, the inverse and the modulus are plain digits. The fold rows are results of DivideByLimb.
             ulong result = new Bounds(factorsMustFit: true)
                 .Given(Pointer.Result, 0, form.Vectors, limit)
-                .Given(Pointer.A, 0, form.Vectors, limit)
-                .Given(Pointer.B, 0, form.FoldRowAt(1), mask)
-                .Given(Pointer.B, form.FoldRowAt(1), form.FoldRows * form.Vectors, limit)
+                .Given(Pointer.First, 0, form.Vectors, limit)
+                .Given(Pointer.Second, 0, form.FoldFactorAt(1), mask)
+                .Given(Pointer.Second, form.FoldFactorAt(1), form.FoldFactors * form.Vectors, limit)
                 .Run(listing)
                 .Largest(Pointer.Result, 0, form.Vectors);
             if (result > limit)

@@ -74,12 +74,15 @@ public sealed unsafe class EmbeddingTests
                 asked++ < granted ? Interpreter.Load(listing) : throw new UnauthorizedAccessException());
             using CpuBackend backend = new(threads: 1, kind);
             using RsaPrivateKey key = Shape.Create();
+            Assert.Contains(kind.Name, backend.Description);
             foreach (RowJob job in (RowJob[])[Shape.PrivateJob(3), Shape.PrivateJob(3)])
             {
                 backend.Run(new Work(key.Numbers), job, default);
                 job.AssertAllRight();
             }
             Assert.Equal(granted + 1, asked);
+            Assert.Contains($"{LaneKinds.Portable[0]}; executable pages are refused", backend.Description);
+            Assert.DoesNotContain(kind.Name, backend.Description);
             Assert.Same(LaneKinds.Portable[0], Assert.Single(key.Numbers.Tables.Entries).Layout);
         });
 
@@ -112,7 +115,7 @@ public sealed unsafe class EmbeddingTests
     /// <summary>Loads or stores registers 16 to 31, which the runtime's own code seldom touches.</summary>
     private static NativeRoutine OnUpperRegisters(Op op) => new(new(
         [.. Enumerable.Range(0, 16)
-            .Select(i => new Instruction(op, (byte)(16 + i), Memory: Address.OfVector(Pointer.Result, i)))],
+            .Select(i => new Instruction(op, (byte)(16 + i), Memory: Location.OfVector(Pointer.Result, i)))],
         ScratchVectors: 0));
 
     private static void SkipUnlessX64() => Assert.SkipUnless(

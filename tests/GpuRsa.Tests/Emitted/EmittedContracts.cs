@@ -51,7 +51,7 @@ public sealed class WindowsCodeContract() : BackendContract(new CpuBackend(threa
         get
         {
             Assert.SkipUnless(OperatingSystem.IsLinux(), "On Windows the other contracts run this code.");
-            return Native(Form.Batch, Load) with { ForHalf = Native(Form.SpreadWithIfma, Load) };
+            return Native(Form.Batch, Load) with { ForFew = Native(Form.SpreadWithIfma, Load) };
         }
     }
 
@@ -68,8 +68,8 @@ public sealed class WindowsCodeContract() : BackendContract(new CpuBackend(threa
             .. Encoder.Encode(code.Instructions, Convention.Windows),
         ]);
 
-        public override void Run(void* result, void* a, void* b, void* scratch) =>
+        public override void Run(void* result, void* first, void* second, void* scratch) =>
             ((delegate* unmanaged<void*, void*, void*, void*, void>)_entry)(
-                result, a, (byte*)b + Encoder.BiasOfB, scratch);
+                result, first, (byte*)second + Encoder.BiasOfSecond, scratch);
     }
 }

@@ -54,9 +54,9 @@ public sealed unsafe class EmittedFaultTests
 
     private sealed class FaultyRoutine(Routine sound, EmittedFaultTests test) : Routine(sound.ScratchVectors)
     {
-        public override void Run(void* result, void* a, void* b, void* scratch)
+        public override void Run(void* result, void* first, void* second, void* scratch)
         {
-            sound.Run(result, a, b, scratch);
+            sound.Run(result, first, second, scratch);
             if (!test._isFaulty(test._calls++))
                 return;
 

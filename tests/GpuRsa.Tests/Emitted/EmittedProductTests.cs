@@ -32,36 +32,37 @@ public sealed unsafe class EmittedProductTests
         }
     }
 
-    private static void Check(Multiplier multiplier, BigInteger[] moduli, Arena arena)
+    private static void Check(Multiplier multiplier, BigInteger[] values, Arena arena)
     {
         int rBits = multiplier.DigitCount * multiplier.DigitBits;
         BigInteger largest = HardNumbers.Ones(rBits - Multiplier.SpareBits);
         Digits digits = new(arena, multiplier.DigitCount, multiplier.DigitBits);
-        void Set(Func<BigInteger, BigInteger> fromModulus)
+        void Set(Digits number, Func<BigInteger, BigInteger> fromModulus)
         {
-            for (int lane = 0; lane < moduli.Length; lane++)
-                digits.Load(lane, fromModulus(moduli[lane]).ToByteArray(isUnsigned: true, isBigEndian: true));
+            for (int lane = 0; lane < values.Length; lane++)
+                number.Set(lane, fromModulus(values[lane]));
         }
 
-        multiplier.Use(multiplier.NewModuli(arena), moduli.Length);
-        Set(n => n);
-        multiplier.SetModuli(digits);
-        void* x = multiplier.NewNumber(), y = multiplier.NewNumber(), z = multiplier.NewNumber();
-        Set(n => n - 1);
-        multiplier.Import(x, digits);
-        Set(_ => largest);
-        multiplier.Import(y, digits);
+        Digits room = new(arena, digits.Count, digits.Bits);
+        Moduli moduli = new(room, default, multiplier.NewConstants(), values.Length);
+        Set(moduli.Values, n => n);
+        multiplier.SetConstants(moduli);
+        Number* x = multiplier.NewNumber(), y = multiplier.NewNumber(), z = multiplier.NewNumber();
+        Set(digits, n => n - 1);
+        multiplier.Import(x, digits, moduli);
+        Set(digits, _ => largest);
+        multiplier.Import(y, digits, moduli);
 
         // Each way in which the three may coincide, on products that have not been reduced.
-        multiplier.Multiply(x, x, y);
-        multiplier.Multiply(z, x, x);
-        multiplier.Multiply(z, z, z);
-        multiplier.Multiply(y, z, y);
-        multiplier.Export(y, digits);
+        multiplier.Multiply(x, x, y, moduli);
+        multiplier.Multiply(z, x, x, moduli);
+        multiplier.Multiply(z, z, z, moduli);
+        multiplier.Multiply(y, z, y, moduli);
+        multiplier.Export(y, digits, moduli);
 
-        for (int lane = 0; lane < moduli.Length; lane++)
+        for (int lane = 0; lane < values.Length; lane++)
         {
-            BigInteger n = moduli[lane], result = digits.Value(lane);
+            BigInteger n = values[lane], result = digits.Value(lane);
             BigInteger product = BigInteger.ModPow((n - 1) * largest, 4, n) * largest;
             Assert.True((((result << (8 * rBits)) - product) % n).IsZero,
                 $"R of {rBits} bits, lane {lane}: not congruent");

@@ -88,7 +88,7 @@ public sealed class EncodingTests
                 'i' => kind == OpKind.Immediate8 && decoded.Immediate8 == instruction.Immediate,
                 'r' when instruction.Memory is { } address => kind == OpKind.Memory
                     && decoded.MemoryBase == arguments[(int)address.Base]
-                    && (long)decoded.MemoryDisplacement64 + (address.Base == Pointer.B ? Encoder.BiasOfB : 0)
+                    && (long)decoded.MemoryDisplacement64 + (address.Base == Pointer.Second ? Encoder.BiasOfSecond : 0)
                         == address.Bytes,
                 char which => kind == OpKind.Register && decoded.GetOpRegister(i) - Register.ZMM0
                     == which switch { 't' => instruction.Target, 'l' => instruction.Left, _ => instruction.Right },

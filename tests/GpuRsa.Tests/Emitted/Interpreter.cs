@@ -19,9 +19,9 @@ internal sealed unsafe class Interpreter(Code code) : Routine(code.ScratchVector
     public static Routine Load(Listing listing) => new Interpreter(Allocator.Allocate(listing, Convention.Windows));
 
     [MethodImpl(AggressiveOptimization)]
-    public override void Run(void* result, void* a, void* b, void* scratch)
+    public override void Run(void* result, void* first, void* second, void* scratch)
     {
-        ReadOnlySpan<nint> pointers = [(nint)result, (nint)a, (nint)b, (nint)scratch];
+        ReadOnlySpan<nint> pointers = [(nint)result, (nint)first, (nint)second, (nint)scratch];
         Span<Lanes> registers = stackalloc Lanes[Allocator.Registers];
         for (int register = 0; register < registers.Length; register++)
             registers[register] = Vector512.Create(Garbage + (ulong)register);
@@ -34,7 +34,7 @@ internal sealed unsafe class Interpreter(Code code) : Routine(code.ScratchVector
             if (instruction.Memory is { } address)
             {
                 nint place = pointers[(int)address.Base] + address.Bytes;
-                if (place % Address.VectorBytes != 0 && instruction.Op is not (Op.BroadcastOne or Op.BroadcastTwo))
+                if (place % Location.VectorBytes != 0 && instruction.Op is not (Op.BroadcastOne or Op.BroadcastTwo))
                     Assert.Fail($"{instruction} is not aligned.");
                 right = ref *(Lanes*)place;
             }

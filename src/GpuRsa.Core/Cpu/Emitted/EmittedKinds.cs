@@ -11,11 +11,10 @@ internal static class EmittedKinds
     /// <summary>For full batches, with AVX-512 IFMA.</summary>
     public static LaneKind Batch(Loader load)
     {
-        RoutineCache<BatchRoutines> cache = new(bits => new(new(bits), load));
-        return new("emitted IFMA", Digits.Lanes, (bits, _, arena) => new BatchMultiplier(cache.TryGet(bits)!, arena))
-        {
-            TryPrepare = (bits, _) => cache.TryGet(bits) is not null,
-        };
+        RoutineCache<BatchRoutines> code = new(variants: 1, (bits, _) => new(new BatchForm(bits), load));
+        return new("emitted IFMA", Digits.Lanes, Create) { Code = code };
+
+        Multiplier Create(int bits, int lanes, Arena arena) => new BatchMultiplier(code.Get(bits, lanes), arena);
     }
 
     /// <summary>For a few numbers, with AVX-512 IFMA.</summary>
@@ -28,12 +27,10 @@ internal static class EmittedKinds
     /// <summary>The forms for one number and for two have the same R, so they share a key's tables.</summary>
     private static LaneKind Spread(string name, Func<int, int, SpreadForm> form, Loader load)
     {
-        RoutineCache<SpreadRoutines> forOne = new(bits => new(form(bits, 1), load));
-        RoutineCache<SpreadRoutines> forTwo = new(bits => new(form(bits, 2), load));
-        SpreadRoutines? TryGet(int bits, int lanes) => (lanes == 1 ? forOne : forTwo).TryGet(bits);
-        return new(name, Width: 2, (bits, lanes, arena) => new SpreadMultiplier(TryGet(bits, lanes)!, lanes, arena))
-        {
-            TryPrepare = (bits, lanes) => TryGet(bits, lanes) is not null,
-        };
+        RoutineCache<SpreadRoutines> code = new(variants: 2, (bits, numbers) => new(form(bits, numbers), load));
+        return new(name, Width: 2, Create) { Code = code };
+
+        Multiplier Create(int bits, int lanes, Arena arena) =>
+            new SpreadMultiplier(code.Get(bits, lanes), lanes, arena);
     }
 }

@@ -7,7 +7,10 @@ internal static class EmittedSizes
 {
     public const int Smallest = 128, Largest = 16384;
 
-    /// <summary>There are four sizes to each doubling, which hold the usual keys and their primes exactly.</summary>
+    /// <summary>
+    /// The sizes are the multiples of 128 up to 1024, and then four to each doubling. So they hold the usual keys and
+    /// their primes exactly.
+    /// </summary>
     public static int RoundUp(int bits)
     {
         int step = Math.Max(Smallest, (int)BitOperations.RoundUpToPowerOf2((uint)bits) / 8);

@@ -1,20 +1,33 @@
+using GpuRsa.Cpu.Lanes;
+
 namespace GpuRsa.Cpu.Emitted;
 
 /// <summary>Emits one form's routines for each size when it is first needed, and keeps them.</summary>
-/// <param name="emit">Makes the routines for one of <see cref="EmittedSizes"/>.</param>
-internal sealed class RoutineCache<TRoutines>(Func<int, TRoutines> emit) where TRoutines : class
+/// <param name="variants">1 if the same code serves any count of lanes, or 2 if one lane has code of its own.</param>
+/// <param name="emit">Makes the routines for one of <see cref="EmittedSizes"/>, and a variant from 1 up.</param>
+internal sealed class RoutineCache<TRoutines>(int variants, Func<int, int, TRoutines> emit) : IEmittedCode
+    where TRoutines : class
 {
-    private readonly TRoutines?[] _bySize = new TRoutines?[EmittedSizes.Largest / EmittedSizes.Smallest + 1];
-    private readonly Lock _lock = new();
-    private bool _wasRefused;
+    private const int Sizes = EmittedSizes.Largest / EmittedSizes.Smallest;
 
-    /// <summary>
-    /// Returns null if the system has begun to refuse executable pages, as a process that locks itself down does.
-    /// </summary>
-    public TRoutines? TryGet(int modulusBits)
+    private readonly TRoutines?[] _routines = new TRoutines?[variants * Sizes];
+    private readonly Lock _lock = new();
+    private volatile bool _wasRefused;
+
+    /// <summary>A process that locks itself down may begin to refuse at any time. We then ask no more.</summary>
+    public bool WasRefused => _wasRefused;
+
+    public bool TryEmit(int modulusBits, int mostLanes) => TryGet(modulusBits, mostLanes) is not null;
+
+    public TRoutines Get(int modulusBits, int mostLanes) =>
+        TryGet(modulusBits, mostLanes) ?? throw new InvalidOperationException("This size was not emitted.");
+
+    private TRoutines? TryGet(int modulusBits, int mostLanes)
     {
         int bits = EmittedSizes.RoundUp(modulusBits);
-        ref TRoutines? routines = ref _bySize[bits / EmittedSizes.Smallest];
+        int variant = Math.Min(mostLanes, variants);
+        int size = bits / EmittedSizes.Smallest;
+        ref TRoutines? routines = ref _routines[(size - 1) * variants + variant - 1];
         if (Volatile.Read(ref routines) is { } known)
             return known;
         lock (_lock)
@@ -22,7 +35,7 @@ internal sealed class RoutineCache<TRoutines>(Func<int, TRoutines> emit) where T
             try
             {
                 if (routines is null && !_wasRefused)
-                    Volatile.Write(ref routines, emit(bits));
+                    Volatile.Write(ref routines, emit(bits, variant));
             }
             catch (UnauthorizedAccessException)
             {

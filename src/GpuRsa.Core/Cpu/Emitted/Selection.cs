@@ -12,20 +12,21 @@ internal static class Selection
     /// <summary>For each of a window's bits, a mask that is all ones in the lanes where that bit is set.</summary>
     public static Value[] Masks(Listing code, Value window)
     {
-        Value[] masks = new Value[WindowTable.WindowBits];
+        Value[] masks = new Value[PowerTable.WindowBits];
         for (int bit = 0; bit < masks.Length; bit++)
             masks[bit] = code.ShiftRightSigned(code.ShiftLeft(window, 63 - bit), 63);
         return masks;
     }
 
-    /// <summary>Copies so many vectors of the chosen entries, from the table at B to the result.</summary>
+    /// <summary>Copies so many vectors of the chosen entries, from the table at Second to Result.</summary>
     public static void LookUp(Listing code, Value[] masks, int vectors)
     {
         for (int vector = 0; vector < vectors; vector++)
-            code.Store(Pointer.Result, vector, Choose(vector * WindowTable.Size, WindowTable.WindowBits - 1));
+            code.Store(Pointer.Result, vector, Choose(vector * PowerTable.Size, PowerTable.WindowBits - 1));
 
+        // Chooses among the vectors from the first on, by this bit of the window and those below it.
         Value Choose(int first, int bit) => bit < 0
-            ? code.Input(Pointer.B, first)
+            ? code.Input(Pointer.Second, first)
             : code.Select(masks[bit], ifClear: Choose(first, bit - 1), ifSet: Choose(first + (1 << bit), bit - 1));
     }
 }

@@ -11,7 +11,10 @@ namespace GpuRsa.Cpu.Lanes;
 internal sealed unsafe class Arena(int blockSize = 0) : IDisposable
 {
     private const int Alignment = 64;
+
     private readonly List<byte[]> _blocks = [];
+
+    /// <summary>The block that is being handed out, and how many of its bytes have been.</summary>
     private int _block, _used;
 
     public IReadOnlyList<byte[]> Blocks => _blocks;
@@ -31,7 +34,7 @@ internal sealed unsafe class Arena(int blockSize = 0) : IDisposable
     // Not generic, so that a new process compiles it once.
     private void* Take(int bytes)
     {
-        int size = bytes + Alignment;
+        int size = bytes + Alignment; // Enough to hold the bytes after rounding their start up.
         while (_block < _blocks.Count && _blocks[_block].Length - _used < size)
             (_block, _used) = (_block + 1, 0);
         if (_block == _blocks.Count)

@@ -1,4 +1,5 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using static System.Runtime.CompilerServices.MethodImplOptions;
@@ -6,11 +7,14 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 namespace GpuRsa.Cpu.Lanes;
 
 /// <summary>
-/// Eight signed numbers side by side, least significant digit first. A digit may stray from its range until the
-/// number is made <em>plain</em> (digits from 0 to 2^Bits − 1, the sign in the top one) or <em>balanced</em>
-/// (digits of at most 2^(Bits−1) either way). May leak: lengths, never a value.
+/// Eight signed numbers side by side, one in each <em>lane</em> of a 512-bit vector. Vector i holds digit i of all
+/// eight, from the least significant up. May leak: lengths, never a value.
 /// </summary>
-/// <remarks>Without AVX-512 the runtime splits each vector operation into narrower ones.</remarks>
+/// <remarks>
+/// Digits are <em>plain</em> unless a method says otherwise: each lies from 0 to 2^Bits − 1, but for the top one, which
+/// has the number's sign. So a shift turns the sign into a mask, and no comparison is ever needed.
+/// Without AVX-512 the runtime splits each vector operation into narrower ones.
+/// </remarks>
 internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bits)
 {
     public const int Lanes = 8;
@@ -24,8 +28,8 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
     public int Count { get; } = count;
     public int Bits { get; } = bits;
 
-    /// <summary>All ones in each lane whose number, which must be plain, is negative.</summary>
-    public Vector512<long> Signs => Start[Count - 1] >> 63;
+    /// <summary>All ones in each lane whose number is negative.</summary>
+    private Vector512<long> Signs => Start[Count - 1] >> 63;
 
     private static Vector512<long> Everywhere => Vector512<long>.AllBitsSet;
 
@@ -40,47 +44,59 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
         Start[power / Bits] = Vector512.Create(1L << (power % Bits));
     }
 
-    /// <summary>Sets one lane, plain. Leading bits that do not fit must be zero.</summary>
+    /// <summary>Sets one lane. Leading bits that do not fit must be zero.</summary>
     [MethodImpl(AggressiveOptimization)]
     public void Load(int lane, ReadOnlySpan<byte> bigEndian)
     {
+        Debug.Assert((uint)lane < Lanes && Bits <= MostBits);
         long* digit = (long*)Start + lane;
         long mask = (1L << Bits) - 1;
-        for (int bit = 0, last = Count * Bits; bit < last; bit += Bits, digit += Lanes)
+        for (int bit = 0, allBits = Count * Bits; bit < allBits; bit += Bits, digit += Lanes)
         {
+            // Read the eight bytes whose last holds this digit's lowest bit, or as many of them as there are.
             int end = bigEndian.Length - (bit >> 3);
             long word = 0;
             if (end >= sizeof(long))
+            {
                 word = BinaryPrimitives.ReadInt64BigEndian(bigEndian.Slice(end - sizeof(long), sizeof(long)));
+            }
             else
             {
                 for (int i = 0; i < end; i++)
-                    word = word << 8 | bigEndian[i];
+                    word = (word << 8) | bigEndian[i];
             }
-            *digit = word >> (bit & 7) & mask;
+            *digit = (word >> (bit & 7)) & mask;
         }
     }
 
-    /// <summary>
-    /// Fills all of <paramref name="bigEndian"/> from one lane, which must be plain, not negative, and fit.
-    /// </summary>
+    /// <summary>Fills all of <paramref name="bigEndian"/> from one lane, which must fit and not be negative.</summary>
     [MethodImpl(AggressiveOptimization)]
     public void Store(int lane, Span<byte> bigEndian)
     {
+        Debug.Assert((uint)lane < Lanes && Bits <= MostBits);
         long* digits = (long*)Start + lane;
         long word = 0;
-        for (int i = 0, held = 0, end = bigEndian.Length; end > 0; i++)
+        int heldBits = 0;
+        for (int i = 0, end = bigEndian.Length; end > 0; i++)
         {
-            word |= (i < Count ? digits[i * Lanes] : 0) << held;
-            held += Bits;
+            long digit = i < Count ? digits[i * Lanes] : 0;
+            word |= digit << heldBits;
+            heldBits += Bits;
+
+            // All of the word is written, but only its whole bytes count. The next write covers the rest again.
             if (end >= sizeof(long))
+            {
                 BinaryPrimitives.WriteInt64BigEndian(bigEndian.Slice(end - sizeof(long), sizeof(long)), word);
+            }
             else
             {
                 for (int j = 0; j < end; j++)
                     bigEndian[end - 1 - j] = (byte)(word >> (8 * j));
             }
-            (end, word, held) = (end - (held >> 3), word >> (held & ~7), held & 7);
+            int wholeBytes = heldBits >> 3;
+            end -= wholeBytes;
+            word >>= 8 * wholeBytes;
+            heldBits &= 7;
         }
     }
 
@@ -101,7 +117,7 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
         return digits[Count..];
     }
 
-    /// <summary>Zero in each lane where the two plain numbers are equal.</summary>
+    /// <summary>Zero in each lane where the two numbers are equal.</summary>
     public Vector512<long> Differences(Digits other)
     {
         Vector512<long> differences = default;
@@ -113,14 +129,16 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
     /// <summary>−1/x mod 2^Bits, in its low bits, for the odd number x in a lane.</summary>
     public long NegatedInverse(int lane)
     {
-        // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the bits that are right.
+        // An odd number is its own inverse modulo 8. If x·y = 1 − e, then x·y·(2 − x·y) = 1 − e², so each such step
+        // of Newton's doubles the bits that are right.
         long low = ((long*)Start)[lane];
         long inverse = low;
-        for (int right = 3; right < Bits; right *= 2)
+        for (int rightBits = 3; rightBits < Bits; rightBits *= 2)
             inverse *= 2 - low * inverse;
         return -inverse;
     }
 
+    /// <summary>Carries digits of any size and sign, so that they are plain again.</summary>
     [MethodImpl(AggressiveOptimization)]
     public void MakePlain()
     {
@@ -130,65 +148,76 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
         Start[Count - 1] += carrier.Rest;
     }
 
-    /// <summary>Leaves the sum plain; so does <see cref="Subtract"/>.</summary>
     public void Add(Digits other) => Accumulate(other, keep: Everywhere, negate: default);
 
     public void Subtract(Digits other) => Accumulate(other, keep: Everywhere, negate: Everywhere);
 
-    /// <summary>Adds N to each plain number that is negative.</summary>
+    /// <summary>Adds N to each number that is negative.</summary>
     public void AddIfNegative(Digits modulus) => Accumulate(modulus, keep: Signs, negate: default);
 
-    /// <summary>Doubles plain numbers modulo N. They lie from −N to N, before and after.</summary>
+    /// <summary>
+    /// Doubles numbers modulo N. A negative one becomes 2x + N and any other 2x − N, so if they lay from −N to N, they
+    /// still do.
+    /// </summary>
     [MethodImpl(AggressiveOptimization)]
     public void Double(Digits modulus)
     {
         Carrier carrier = new(Bits);
-        Vector512<long> positive = ~Signs;
+        Vector512<long> notNegative = ~Signs;
         Vector512<long>* term = modulus.Start;
         foreach (ref Vector512<long> digit in AsSpan())
-            digit = carrier.Take(digit + digit + NegateWhere(positive, *term++));
+            digit = carrier.Take(digit + digit + NegateWhere(notNegative, *term++));
         Start[Count - 1] += carrier.Rest;
     }
 
     /// <summary>
-    /// Takes numbers below 2^bits·N, with no negative digit, to congruent plain ones from −N to N − 1.
+    /// Takes numbers from 0 to 2^excessBits·N − 1 to congruent ones from −N to N − 1. At first their digits may be a
+    /// little too large, but not negative.
     /// </summary>
     [MethodImpl(AggressiveOptimization)]
-    public void Reduce(Digits modulus, int bits)
+    public void Reduce(Digits modulus, int excessBits)
     {
-        // A step of half the bound toward zero halves the bound.
-        while (--bits >= 0)
+        Debug.Assert(excessBits > 0 && Bits + excessBits < 63);
+
+        // A number within 2M of zero is within M of it, once it has moved toward zero by M. Here M is 2^shift·N.
+        for (int shift = excessBits - 1; shift >= 0; shift--)
         {
             Carrier carrier = new(Bits);
-            Vector512<long> positive = ~Signs;
+            Vector512<long> notNegative = ~Signs;
             Vector512<long>* term = modulus.Start;
             foreach (ref Vector512<long> digit in AsSpan())
-                digit = carrier.Take(digit + NegateWhere(positive, *term++ << bits));
+                digit = carrier.Take(digit + NegateWhere(notNegative, *term++ << shift));
             Start[Count - 1] += carrier.Rest;
         }
     }
 
     /// <summary>
-    /// The numbers must be well below half of 2^(Count·Bits) in size, for the top digit to be balanced too.
+    /// Makes the digits <em>balanced</em> instead of plain: at most 2^(Bits − 1) in size, with either sign. Their
+    /// products are then a quarter as large. The top digit takes whatever is left.
     /// </summary>
     [MethodImpl(AggressiveOptimization)]
     public void Balance()
     {
-        Vector512<long> carry = default, half = Vector512.Create(1L << (Bits - 1));
-        for (int i = 0; i < Count; i++)
+        Vector512<long> half = Vector512.Create(1L << (Bits - 1));
+        Vector512<long> carry = default;
+        for (int i = 0; i < Count - 1; i++)
         {
             Vector512<long> digit = Start[i] + carry;
             carry = (digit + half) >> Bits;
             Start[i] = digit - (carry << Bits);
         }
+        Start[Count - 1] += carry;
     }
 
+    /// <summary>Flipping every bit and adding 1 negates, and a mask of all ones is −1.</summary>
     [MethodImpl(AggressiveInlining)]
     private static Vector512<long> NegateWhere(Vector512<long> mask, Vector512<long> x) => (x ^ mask) - mask;
 
+    /// <summary>Adds the other numbers in the lanes that one mask keeps, negated in those of the other mask.</summary>
     [MethodImpl(AggressiveOptimization)]
     private void Accumulate(Digits other, Vector512<long> keep, Vector512<long> negate)
     {
+        Debug.Assert(other.Count == Count && other.Bits == Bits);
         Carrier carrier = new(Bits);
         Vector512<long>* term = other.Start;
         foreach (ref Vector512<long> digit in AsSpan())

@@ -1,19 +1,30 @@
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using static System.Runtime.CompilerServices.MethodImplOptions;
-using static GpuRsa.Cpu.Lanes.WindowTable;
+using static GpuRsa.Cpu.Lanes.PowerTable;
 
 namespace GpuRsa.Cpu.Lanes;
 
 /// <summary>
-/// Modular arithmetic on up to eight numbers at once, for one thread. A multiplier gives a·b/R, so a long computation
-/// holds each x as x·R, its <em>Montgomery form</em>, which a product keeps. Multiplying by R² enters that form, and by
-/// 1 leaves it.
+/// Multiplies and exponentiates modulo odd numbers, up to eight at once, for one thread.
 /// May leak: lengths, the count of lanes in use and a public exponent, never another value.
 /// </summary>
 /// <remarks>
-/// An operand lies from −N to R/8, which is above any number no longer than the longest modulus. A result replaces it,
-/// plain and fully reduced.
+/// <para>
+/// Reducing a product modulo N would take a division, which is slow and whose time depends on the numbers. Montgomery's
+/// method divides by a power of two, R, instead. Since N is odd, some multiple of N can be added to the product to make
+/// its low bits zero. That changes nothing modulo N, and dropping those bits then divides by R exactly. So a
+/// <see cref="Multiplier"/> gives a·b/R mod N, and not a·b.
+/// </para>
+/// <para>
+/// To make up for that, a long computation holds each x as x·R, its <em>Montgomery form</em>. The product of x·R and
+/// y·R is then x·y·R, which is in the same form. Multiplying by R² enters the form, and multiplying by 1 leaves it.
+/// </para>
+/// <para>
+/// An operand lies from −N to R/8, which is above any number no longer than the longest modulus. The result replaces
+/// it, and lies from 0 to N − 1.
+/// </para>
 /// </remarks>
 internal sealed unsafe class Montgomery
 {
@@ -21,143 +32,150 @@ internal sealed unsafe class Montgomery
 
     private readonly Multiplier _multiplier;
     private readonly Arena _arena;
+    private readonly int _mostLanes;
     private readonly Digits _one;
-    private readonly void* _power, _factor, _base;
-    private WindowTable? _table;
+
+    /// <summary>Scratch. The helpers below work on the running product, and none of these outlasts a call.</summary>
+    private readonly Number* _product, _factor, _base;
+    private PowerTable? _table;
     private Vector512<long>* _windows;
-    private Moduli _moduli;
 
     /// <param name="kind">The arithmetic.</param>
     /// <param name="modulusBits">No modulus is longer.</param>
-    /// <param name="lanes">No more are ever in use.</param>
+    /// <param name="mostLanes">No more are ever in use.</param>
     /// <param name="arena">Holds all that it computes.</param>
-    public Montgomery(LaneKind kind, int modulusBits, int lanes, Arena arena)
+    public Montgomery(LaneKind kind, int modulusBits, int mostLanes, Arena arena)
     {
-        (_multiplier, _arena) = (kind.Create(modulusBits, lanes, arena), arena);
-        _power = _multiplier.NewNumber();
+        Debug.Assert(mostLanes is > 0 and <= Digits.Lanes);
+        (_multiplier, _arena, _mostLanes) = (kind.Create(modulusBits, mostLanes, arena), arena, mostLanes);
+        Debug.Assert(_multiplier.DigitCount * _multiplier.DigitBits >= modulusBits + Multiplier.SpareBits);
+        _product = _multiplier.NewNumber();
         _factor = _multiplier.NewNumber();
         _base = _multiplier.NewNumber();
         _one = NewDigits();
         _one.SetPowerOfTwo(0);
     }
 
-    /// <summary>Room for operands, or for numbers that many times as long.</summary>
+    /// <summary>Makes room for operands, or for numbers that many times as long.</summary>
     public Digits NewDigits(int times = 1) => new(_arena, times * _multiplier.DigitCount, _multiplier.DigitBits);
 
     public Digits NewExponents(int bits) =>
         new(_arena, (bits + Digits.MostBits - 1) / Digits.MostBits, Digits.MostBits);
 
-    public Moduli NewModuli() => new(NewDigits(), NewDigits(), _multiplier.NewModuli(_arena));
+    public Moduli NewModuli() => new(NewDigits(), NewDigits(), _multiplier.NewConstants(), _mostLanes);
 
-    /// <summary>From now on, works modulo these, in the first so many of the lanes that were completed.</summary>
-    public void Use(Moduli moduli, int lanes)
+    /// <summary>Completes moduli that were just given both their values and their R².</summary>
+    public void SetConstants(in Moduli moduli) => _multiplier.SetConstants(moduli);
+
+    /// <summary>Completes moduli that were just given their values, none shorter than so many bits.</summary>
+    public void Prepare(in Moduli moduli, int minBits)
     {
-        _moduli = moduli;
-        _multiplier.Use(moduli.Form, lanes);
-    }
+        Debug.Assert(minBits > 0);
+        _multiplier.SetConstants(moduli);
 
-    /// <summary>
-    /// Completes moduli whose values were just loaded, and whose R² is known from before, and uses them.
-    /// </summary>
-    public void Resume(Moduli moduli, int lanes)
-    {
-        _multiplier.Normalize(moduli.Values);
-        Use(moduli, lanes);
-        _multiplier.SetModuli(moduli.Values);
-    }
-
-    /// <summary>
-    /// Completes moduli whose values were just loaded, none shorter than <paramref name="minBits"/>, and uses them.
-    /// </summary>
-    public void Prepare(Moduli moduli, int lanes, int minBits)
-    {
-        Resume(moduli, lanes);
-
-        // Compute R² mod N without dividing. Doubling gives 2^Bits in Montgomery form.
-        // Raising that to Count gives R in Montgomery form, which is R².
+        // Compute R² mod N without dividing. Start from a power of two that is at most N, and double it modulo N
+        // until it is 2^Bits·R. That is 2^Bits in Montgomery form.
         Digits x = moduli.RSquared;
+        int bitsInR = x.Count * x.Bits;
         x.SetPowerOfTwo(minBits - 1);
-        for (int power = minBits - 1; power < (x.Count + 1) * x.Bits; power++)
+        for (int power = minBits - 1; power < x.Bits + bitsInR; power++)
             x.Double(moduli.Values);
-        Enter(x);
-        _multiplier.Import(_factor, x);
+
+        // Raising it to Count, by squaring and multiplying, gives R in Montgomery form, which is R².
+        _multiplier.Import(_product, x, moduli);
+        _multiplier.Import(_factor, x, moduli);
         for (int bit = int.Log2(x.Count) - 1; bit >= 0; bit--)
         {
-            _multiplier.Multiply(_power, _power, _power);
+            _multiplier.Multiply(_product, _product, _product, moduli);
             if (((x.Count >> bit) & 1) != 0)
-                _multiplier.Multiply(_power, _power, _factor);
+                _multiplier.Multiply(_product, _product, _factor, moduli);
         }
-        _multiplier.Export(_power, x);
+        _multiplier.Export(_product, x, moduli);
     }
 
-    /// <summary>x = x·y/R, for a y no larger than the modulus, which this leaves normal.</summary>
-    public void Multiply(Digits x, Digits y)
+    /// <summary>x = x·y/R, for a y of at most N in size.</summary>
+    public void Multiply(Digits x, Digits y, in Moduli moduli)
     {
-        _multiplier.Normalize(y);
-        Enter(x);
-        MultiplyBy(y);
-        Leave(x);
+        _multiplier.Import(_product, x, moduli);
+        MultiplyProductBy(y, moduli);
+        ReduceProductInto(x, moduli);
     }
 
-    /// <summary>Takes numbers of twice the length, from 0 to R²/64, to operands that are congruent to them.</summary>
-    public void Shorten(Digits wide, Digits result)
+    /// <summary>result = wide mod N, for numbers of twice the length that lie from 0 to R²/64.</summary>
+    public void Shorten(Digits wide, Digits result, in Moduli moduli)
     {
-        // With wide = high·R + low, wide/R is high + low/R. That lies from −N to N + R/64, and R² takes it back to
-        // wide.
-        _multiplier.Normalize(wide);
-        _multiplier.Import(_power, wide.Slice(0, result.Count));
-        MultiplyBy(_one);
-        _multiplier.Export(_power, result);
-        result.Add(wide.Slice(result.Count, result.Count));
-        Multiply(result, _moduli.RSquared);
+        Debug.Assert(wide.Count == 2 * result.Count);
+        Digits low = wide.Slice(0, result.Count);
+        Digits high = wide.Slice(result.Count, result.Count);
+
+        // As wide = high·R + low, wide/R is high + low/R, and a product by 1 gives low/R.
+        _multiplier.Import(_product, low, moduli);
+        MultiplyProductBy(_one, moduli);
+        _multiplier.Export(_product, result, moduli);
+        result.Add(high);
+
+        // That sum is at most N + R/64, so it is short enough to be a factor. A product by R² multiplies it by R again.
+        Multiply(result, moduli.RSquared, moduli);
     }
 
     /// <summary>
-    /// x = x^exponent, for an odd exponent above 1 with no leading zero byte. Its bits steer the work; x does not.
+    /// x = x^exponent, by squaring for each bit from the top down, and multiplying by x for each bit that is set.
+    /// So the exponent steers the work, and must be public. It is odd, above 1, and has no leading zero byte.
     /// </summary>
-    public void RaiseToPublic(Digits x, ReadOnlySpan<byte> exponent)
+    public void RaiseToPublic(Digits x, ReadOnlySpan<byte> exponent, in Moduli moduli)
     {
-        _multiplier.Normalize(x);
-        _multiplier.Import(_base, x);
-        _multiplier.Import(_factor, _moduli.RSquared);
-        _multiplier.Multiply(_factor, _factor, _base);
-        int bit = 8 * (exponent.Length - 1) + int.Log2(exponent[0]);
-        _multiplier.Multiply(_power, _factor, _factor);
-        while (--bit > 0)
+        int topBit = 8 * (exponent.Length - 1) + int.Log2(exponent[0]);
+        Debug.Assert(exponent[0] != 0 && topBit > 0 && exponent[^1] % 2 == 1);
+
+        // The factor becomes x in Montgomery form. That stands for the top bit, and is squared for the next.
+        _multiplier.Import(_base, x, moduli);
+        _multiplier.Import(_factor, moduli.RSquared, moduli);
+        _multiplier.Multiply(_factor, _factor, _base, moduli);
+        _multiplier.Multiply(_product, _factor, _factor, moduli);
+        for (int bit = topBit - 1; bit > 0; bit--)
         {
-            if (((exponent[^(1 + bit / 8)] >> (bit % 8)) & 1) != 0)
-                _multiplier.Multiply(_power, _power, _factor);
-            _multiplier.Multiply(_power, _power, _power);
+            byte eightBits = exponent[^(1 + bit / 8)];
+            if (((eightBits >> (bit % 8)) & 1) != 0)
+                _multiplier.Multiply(_product, _product, _factor, moduli);
+            _multiplier.Multiply(_product, _product, _product, moduli);
         }
-        // The last factor is not in Montgomery form, so neither is the product.
-        _multiplier.Multiply(_power, _power, _base);
-        Leave(x);
+
+        // The last bit is set. Taking x itself for it, and not x·R, also leaves Montgomery form.
+        _multiplier.Multiply(_product, _product, _base, moduli);
+        ReduceProductInto(x, moduli);
     }
 
-    /// <summary>x = x^exponent, for exponents in <see cref="NewExponents"/> of so many bits.</summary>
-    public void Raise(Digits x, Digits exponents, int exponentBits)
+    /// <summary>x = x^exponent, for secret exponents in <see cref="NewExponents"/> of at most so many bits.</summary>
+    /// <remarks>
+    /// The exponent is read from the top, a window of four bits at a time. If the bits so far make k, and the next
+    /// window is w, then x^(16k + w) is x^k, squared four times, times x^w. That last factor comes from a table. Every
+    /// window takes the same five products, even one that is zero, so the exponent steers nothing.
+    /// </remarks>
+    public void Raise(Digits x, Digits exponents, int exponentBits, in Moduli moduli)
     {
+        Debug.Assert(exponentBits > 0 && exponentBits <= exponents.Count * Digits.MostBits);
         if (_table is null)
         {
-            _table = _multiplier.NewTable(_arena);
+            _table = _multiplier.NewTable();
             _windows = _arena.Take<Vector512<long>>(WindowsInDigit);
         }
-        FillTable(_table, x);
+        FillTable(_table, x, moduli);
 
-        int top = (exponentBits - 1) / WindowBits;
-        CutIntoWindows(exponents, top / WindowsInDigit);
-        _table.Get(_power, _windows + top % WindowsInDigit);
-        for (int window = top - 1; window >= 0; window--)
+        int topWindow = (exponentBits - 1) / WindowBits;
+        CutIntoWindows(exponents, topWindow / WindowsInDigit);
+        _table.Get(_product, _windows + topWindow % WindowsInDigit, moduli);
+        for (int window = topWindow - 1; window >= 0; window--)
         {
             (int digit, int place) = Math.DivRem(window, WindowsInDigit);
             if (place == WindowsInDigit - 1)
                 CutIntoWindows(exponents, digit);
-            _table.Step(_power, _windows + place);
+            _table.Step(_product, _windows + place, moduli);
         }
-        MultiplyBy(_one);
-        Leave(x);
+        MultiplyProductBy(_one, moduli);
+        ReduceProductInto(x, moduli);
     }
 
+    /// <summary>Shifts each window of one digit down to the bottom of its lane.</summary>
     [MethodImpl(AggressiveOptimization)]
     private void CutIntoWindows(Digits exponents, int digit)
     {
@@ -165,39 +183,36 @@ internal sealed unsafe class Montgomery
             _windows[place] = exponents.Start[digit] >>> (place * WindowBits);
     }
 
-    private void FillTable(WindowTable table, Digits x)
+    /// <summary>Sets entry i to x^i in Montgomery form.</summary>
+    private void FillTable(PowerTable table, Digits x, in Moduli moduli)
     {
-        _multiplier.Import(_power, _one);
-        MultiplyBy(_moduli.RSquared);
-        table.Set(0, _power);
+        _multiplier.Import(_factor, moduli.RSquared, moduli);
+        _multiplier.Import(_product, _one, moduli);
+        _multiplier.Multiply(_product, _product, _factor, moduli);
+        table.Set(0, _product, moduli);
 
-        // The factor, still R², becomes x's Montgomery form.
-        Enter(x);
-        _multiplier.Multiply(_factor, _factor, _power);
-        table.Set(1, _factor);
+        _multiplier.Import(_product, x, moduli);
+        _multiplier.Multiply(_factor, _factor, _product, moduli);
+        table.Set(1, _factor, moduli);
+
+        Number* previous = _factor;
         for (int entry = 2; entry < Size; entry++)
         {
-            _multiplier.Multiply(_power, entry == 2 ? _factor : _power, _factor);
-            table.Set(entry, _power);
+            _multiplier.Multiply(_product, previous, _factor, moduli);
+            table.Set(entry, _product, moduli);
+            previous = _product;
         }
     }
 
-    private void MultiplyBy(Digits normal)
+    private void MultiplyProductBy(Digits factor, in Moduli moduli)
     {
-        _multiplier.Import(_factor, normal);
-        _multiplier.Multiply(_power, _power, _factor);
+        _multiplier.Import(_factor, factor, moduli);
+        _multiplier.Multiply(_product, _product, _factor, moduli);
     }
 
-    private void Enter(Digits x)
+    private void ReduceProductInto(Digits result, in Moduli moduli)
     {
-        _multiplier.Normalize(x);
-        _multiplier.Import(_power, x);
-    }
-
-    private void Leave(Digits x)
-    {
-        _multiplier.Export(_power, x);
-        x.MakePlain();
-        x.AddIfNegative(_moduli.Values);
+        _multiplier.Export(_product, result, moduli);
+        result.AddIfNegative(moduli.Values);
     }
 }

@@ -3,60 +3,69 @@ using System.Runtime.Intrinsics;
 namespace GpuRsa.Cpu.Lanes;
 
 /// <summary>
-/// Montgomery multiplication of up to eight numbers, each under its own odd modulus N, with
-/// R = 2^(DigitCount·DigitBits) at least eight times the largest. Numbers are held in whatever form suits the
-/// processor. For one thread. May leak: lengths and the count of lanes in use, never a value.
+/// Computes a·b/R mod N in up to eight lanes, each under its own odd modulus N. This product is all that one kind of
+/// processor must supply: <see cref="Montgomery"/> builds the rest of RSA's arithmetic from it.
+/// For one thread. May leak: lengths and the count of lanes in use, never a value.
 /// </summary>
-internal abstract unsafe class Multiplier(int digitCount, int digitBits)
+/// <remarks>
+/// <para>
+/// R is 2^(DigitCount·DigitBits), and is at least eight times the largest modulus. Numbers come and go as
+/// <see cref="Digits"/> of that count and width. In between they are each a <see cref="Number"/>, whose limbs may have
+/// any width, with signs or without.
+/// </para>
+/// <para>
+/// A product need not be fully reduced, since that would take a comparison and a subtraction every time. Instead each
+/// multiplier has a bound of its own, such as N in size or 5N, and shows that a product stays within it.
+/// </para>
+/// </remarks>
+/// <param name="digitCount">The digits in R.</param>
+/// <param name="digitBits">At most <see cref="Digits.MostBits"/>.</param>
+/// <param name="arena">Holds all that it computes.</param>
+internal abstract unsafe class Multiplier(int digitCount, int digitBits, Arena arena)
 {
     /// <summary>The least that R is longer than a modulus.</summary>
     public const int SpareBits = 3;
 
     public int DigitCount { get; } = digitCount;
+
     public int DigitBits { get; } = digitBits;
 
     /// <summary>The vectors that <see cref="Pack"/> writes.</summary>
     public virtual int PackedCount => DigitCount;
 
-    /// <summary>Room for a number in each lane, in the multiplier's own form.</summary>
-    public abstract void* NewNumber();
+    protected Arena Arena { get; } = arena;
 
-    /// <summary>Room for what it works out about a modulus in each lane.</summary>
-    public abstract void* NewModuli(Arena arena);
+    /// <summary>Makes room for a number in each lane.</summary>
+    public abstract Number* NewNumber();
 
-    public virtual WindowTable NewTable(Arena arena) => new ScannedTable(this, arena);
+    /// <summary>Makes room for <see cref="Moduli.Constants"/>.</summary>
+    public abstract void* NewConstants();
 
-    /// <summary>
-    /// Makes digits <em>normal</em>: balanced if the multiplier's limbs have signs, and plain if they have none.
-    /// </summary>
-    public virtual void Normalize(Digits digits) => digits.Balance();
+    public virtual PowerTable NewTable() => new ScannedTable(this, Arena);
 
-    /// <summary>All but the first so many lanes may be skipped from now on, and then hold nonsense.</summary>
-    public abstract void Use(void* moduli, int lanes);
+    /// <summary>Works out the moduli's constants from their values. Every method below needs them.</summary>
+    public abstract void SetConstants(in Moduli moduli);
 
-    /// <summary>Gives the moduli in use their values, which must be normal.</summary>
-    public abstract void SetModuli(Digits values);
+    /// <summary>Sets a number from digits that lie from −N to R − 1.</summary>
+    public abstract void Import(Number* number, Digits digits, in Moduli moduli);
 
-    /// <summary>The digits must be normal. A multiplier without signs takes no number below −N.</summary>
-    public abstract void Import(void* number, Digits digits);
-
-    /// <summary>Leaves a product as normal digits, from −N to N − 1.</summary>
-    public abstract void Export(void* number, Digits digits);
+    /// <summary>Sets digits to a number from −N to N − 1 that is congruent to a product.</summary>
+    public abstract void Export(Number* product, Digits digits, in Moduli moduli);
 
     /// <summary>
-    /// Writes the numbers in a form that is short and quick to read back, with each in its own lane of every vector.
+    /// Writes a product for a <see cref="ScannedTable"/>, in a form that is short and quick to read back. Each lane's
+    /// number must lie in its own lane of every vector.
     /// </summary>
-    public virtual void Pack(void* number, Vector512<long>* packed) =>
-        Export(number, new(packed, DigitCount, DigitBits));
+    public virtual void Pack(Number* product, Vector512<long>* packed, in Moduli moduli) =>
+        Export(product, new(packed, DigitCount, DigitBits), moduli);
 
-    public virtual void Unpack(void* number, Vector512<long>* packed) =>
-        Import(number, new(packed, DigitCount, DigitBits));
+    public virtual void Unpack(Number* product, Vector512<long>* packed, in Moduli moduli) =>
+        Import(product, new(packed, DigitCount, DigitBits), moduli);
 
     /// <summary>product = a·b/R mod N. Any of the three may be the same.</summary>
     /// <remarks>
-    /// One factor is a product, or at most N in size. The other is a product too, or at most R/8; times 1, it may be
-    /// any number. With signs, the result is (a·b + q·N)/R, where |q| is at most a hair over 3R/4. So it lies strictly
-    /// between −N and N, and nothing need be subtracted. A multiplier without signs has a bound of its own.
+    /// One factor is a product, or at most N in size. The other is a product too, or at most R/8. There is one more
+    /// case: any number that was imported may be multiplied by 1, and its export may then also be N.
     /// </remarks>
-    public abstract void Multiply(void* product, void* a, void* b);
+    public abstract void Multiply(Number* product, Number* a, Number* b, in Moduli moduli);
 }

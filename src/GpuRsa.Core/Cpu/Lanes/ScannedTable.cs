@@ -5,67 +5,72 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 namespace GpuRsa.Cpu.Lanes;
 
 /// <summary>
-/// A window table for any multiplier that can pack its numbers. A look-up keeps one entry under a mask.
+/// A window table for any multiplier. Each entry has a mask, which is all ones in the lanes whose window names it and
+/// zero in the others. A look-up ands every entry with its mask, and ors them all together.
 /// </summary>
-internal sealed unsafe class ScannedTable(Multiplier multiplier, Arena arena) : WindowTable
+internal sealed unsafe class ScannedTable(Multiplier multiplier, Arena arena) : PowerTable
 {
-    private const int EntriesInScan = Size / WindowBits;
+    private const int EntriesInQuarter = Size / WindowBits;
 
-    private readonly int _count = multiplier.PackedCount;
+    private readonly int _entryVectors = multiplier.PackedCount;
     private readonly Vector512<long>* _entries = arena.Take<Vector512<long>>(Size * multiplier.PackedCount);
     private readonly Vector512<long>* _chosen = arena.Take<Vector512<long>>(multiplier.PackedCount);
-    private readonly void* _factor = multiplier.NewNumber();
+    private readonly Number* _factor = multiplier.NewNumber();
 
-    /// <summary>In each lane one bit is set, as far below the top as the entry lies from the first.</summary>
+    /// <summary>In each lane one bit is set: the top bit for entry 0, the next for entry 1, and so on.</summary>
     private readonly Vector512<long>* _oneHot = arena.Take<Vector512<long>>(1);
 
-    public override void Set(int entry, void* number) => multiplier.Pack(number, _entries + entry * _count);
+    public override void Set(int entry, Number* product, in Moduli moduli) =>
+        multiplier.Pack(product, _entries + entry * _entryVectors, moduli);
 
-    public override void Get(void* number, Vector512<long>* window)
+    public override void Get(Number* number, Vector512<long>* window, in Moduli moduli)
     {
         Choose(window);
         for (int quarter = 0; quarter < WindowBits; quarter++)
             Scan(quarter);
-        multiplier.Unpack(number, _chosen);
+        multiplier.Unpack(number, _chosen, moduli);
     }
 
-    /// <summary>Scanning a quarter between squarings leaves their numbers in the nearest cache.</summary>
-    public override void Step(void* power, Vector512<long>* window)
+    /// <summary>Scanning only a quarter between two squares leaves their numbers in the nearest cache.</summary>
+    public override void Step(Number* power, Vector512<long>* window, in Moduli moduli)
     {
         Choose(window);
         for (int quarter = 0; quarter < WindowBits; quarter++)
         {
-            multiplier.Multiply(power, power, power);
+            multiplier.Multiply(power, power, power, moduli);
             Scan(quarter);
         }
-        multiplier.Unpack(_factor, _chosen);
-        multiplier.Multiply(power, power, _factor);
+        multiplier.Unpack(_factor, _chosen, moduli);
+        multiplier.Multiply(power, power, _factor, moduli);
     }
 
     [MethodImpl(AggressiveOptimization)]
     private void Choose(Vector512<long>* window)
     {
         for (int lane = 0; lane < Digits.Lanes; lane++)
-            ((long*)_oneHot)[lane] = long.MinValue >>> (int)(((long*)window)[lane] & (Size - 1));
+        {
+            int entry = (int)((long*)window)[lane] & (Size - 1);
+            ((long*)_oneHot)[lane] = long.MinValue >>> entry;
+        }
     }
 
-    /// <summary>
-    /// Reads four entries. The first quarter starts afresh, and each later one adds to what has been kept.
-    /// </summary>
+    /// <summary>Reads four entries. The first quarter starts afresh, and each later one adds to what is kept.</summary>
     [MethodImpl(AggressiveOptimization)]
     private void Scan(int quarter)
     {
-        // The masks are plain arithmetic: the JIT may turn a comparison into a masked load, which need not touch
-        // memory.
-        Vector512<long> selector = *_oneHot << (EntriesInScan * quarter);
-        Vector512<long> m0 = selector >> 63, m1 = (selector << 1) >> 63;
-        Vector512<long> m2 = (selector << 2) >> 63, m3 = (selector << 3) >> 63;
-        Vector512<long> kept = Vector512.Create(-(long)quarter >> 63);
+        // An entry's bit is moved to the top, and a signed shift spreads it over the lane. A comparison would be
+        // shorter, but the JIT may turn that into a masked load, which need not touch memory.
+        Vector512<long> selector = *_oneHot << (EntriesInQuarter * quarter);
+        Vector512<long> mask0 = selector >> 63;
+        Vector512<long> mask1 = (selector << 1) >> 63;
+        Vector512<long> mask2 = (selector << 2) >> 63;
+        Vector512<long> mask3 = (selector << 3) >> 63;
+        Vector512<long> isLaterQuarter = Vector512.Create(-(long)quarter >> 63);
 
-        nint count = _count;
-        Vector512<long>* e0 = _entries + EntriesInScan * quarter * count;
-        Vector512<long>* e1 = e0 + count, e2 = e1 + count, e3 = e2 + count;
-        for (Vector512<long>* to = _chosen, end = to + count; to < end; to++, e0++, e1++, e2++, e3++)
-            *to = (*to & kept) | (*e0 & m0) | (*e1 & m1) | (*e2 & m2) | (*e3 & m3);
+        nint vectors = _entryVectors;
+        Vector512<long>* e0 = _entries + EntriesInQuarter * quarter * vectors;
+        Vector512<long>* e1 = e0 + vectors, e2 = e1 + vectors, e3 = e2 + vectors;
+        for (Vector512<long>* to = _chosen, end = to + vectors; to < end; to++, e0++, e1++, e2++, e3++)
+            *to = (*to & isLaterQuarter) | (*e0 & mask0) | (*e1 & mask1) | (*e2 & mask2) | (*e3 & mask3);
     }
 }

@@ -27,9 +27,10 @@ internal sealed class BatchColumns(Listing code, Value[] sums)
 
     public ref Value this[int column] => ref sums[column];
 
-    /// <summary>Cuts so many limbs into the fewest strips, of about equal length.</summary>
+    /// <summary>The fewest strips that hold so many limbs.</summary>
     public static int StripCount(int limbs) => (limbs + StripLimbs - 1) / StripLimbs;
 
+    /// <summary>Brings a strip into registers.</summary>
     public Value[] Load(ReadOnlySpan<Value> strip)
     {
         Value[] loaded = new Value[strip.Length];
@@ -39,7 +40,7 @@ internal sealed class BatchColumns(Listing code, Value[] sums)
     }
 
     /// <summary>Adds limb·strip, from a column up.</summary>
-    public void AddRow(int column, Value limb, ReadOnlySpan<Value> strip)
+    public void AddLimbProduct(int column, Value limb, ReadOnlySpan<Value> strip)
     {
         for (int i = 0; i < strip.Length; i++)
             sums[column + i] = code.AddLow(sums[column + i], limb, strip[i]);
@@ -56,10 +57,12 @@ internal sealed class BatchColumns(Listing code, Value[] sums)
         {
             (int from, int to) = (part * y.Length / parts, (part + 1) * y.Length / parts);
             Value[] strip = Load(y[from..to]);
+
+            // A column is finished once this strip has moved past it, unless the next strip starts at or below it.
             int nextStrip = to < y.Length ? column + to : int.MaxValue;
             for (int i = 0; i < x.Length; i++)
             {
-                AddRow(column + from + i, x[i], strip);
+                AddLimbProduct(column + from + i, x[i], strip);
                 if (isLast)
                     FinishBelow(Math.Min(column + from + i + 1, nextStrip));
             }
@@ -80,8 +83,9 @@ internal sealed class BatchColumns(Listing code, Value[] sums)
             int nextStrip = to < x.Length ? to : int.MaxValue;
             for (int i = 0; i < to; i++)
             {
-                int j = Math.Max(from, i + 1);
-                AddRow(i + j, i < from ? x[i] : strip[i - from], strip.AsSpan(j - from));
+                int j = Math.Max(from, i + 1); // The strip's first limb above limb i.
+                Value limb = i < from ? x[i] : strip[i - from];
+                AddLimbProduct(i + j, limb, strip.AsSpan(j - from));
                 FinishBelow(Math.Min(i + j + 1, nextStrip));
             }
         }
@@ -93,7 +97,7 @@ internal sealed class BatchColumns(Listing code, Value[] sums)
     public void CarryInto(int column) =>
         sums[column] = code.Add(sums[column], code.ShiftRight(sums[column - 1], LimbBits));
 
-    public void FinishBelow(int column)
+    private void FinishBelow(int column)
     {
         for (; _finished < column; _finished++)
             Finish?.Invoke(_finished);

@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using GpuRsa.Cpu.Emitted.Machine;
 using GpuRsa.Cpu.Lanes;
 using static GpuRsa.Cpu.Emitted.Batch.BatchColumns;
@@ -5,18 +6,18 @@ using static GpuRsa.Cpu.Emitted.Batch.BatchColumns;
 namespace GpuRsa.Cpu.Emitted.Batch;
 
 /// <summary>
-/// Writes the routines for eight numbers, one in each lane, in n limbs of B = 2^52. The top 12 bits of a limb's lane
-/// hold leftovers, which a multiply ignores. <see cref="BatchMultiplier"/> puts the routines together, and derives the
-/// bounds.
+/// Writes the routines for eight numbers, one in each lane, in n = 2h limbs of B = 2^52.
+/// <see cref="BatchMultiplier"/> puts the routines together, and derives the bounds.
 /// </summary>
 /// <remarks>
-/// The scratch starts with a window's masks, and then the 2n columns of a product.
-/// A modulus's constants are 1/B mod N, then N, then −1/N mod B.
+/// A limb is never masked. The top 12 bits of its lane hold <em>leftovers</em>, which were carried to the next limb and
+/// which IFMA ignores. The scratch starts with a window's masks, and then the 2n columns of a product.
+/// Result, First and Second below are a routine's arguments.
 /// </remarks>
 /// <param name="bits">No modulus is longer.</param>
 internal sealed class BatchForm(int bits)
 {
-    public const int ColumnsAt = WindowTable.WindowBits;
+    public const int ColumnsAt = PowerTable.WindowBits;
 
     /// <summary>R is at least 32 times a modulus.</summary>
     private const int SpareBits = 5;
@@ -30,12 +31,14 @@ internal sealed class BatchForm(int bits)
     /// Whether a table entry y has y/B^h beside it. That spares a product n² instructions and costs its look-up 15n.
     /// Past 30 limbs so large a table costs more in cache misses than it saves.
     /// </summary>
-    public bool HasHalvedEntries => Limbs is > 15 and <= 30;
+    public bool HasShiftedEntries => Limbs is > 15 and <= 30;
 
     /// <summary>The vectors of an entry that are looked up during each of a window's squarings.</summary>
-    public int ScannedVectors => ((HasHalvedEntries ? 2 * Limbs : Limbs) - 1) / WindowTable.WindowBits + 1;
+    public int ScannedVectors => (EntryVectors + PowerTable.WindowBits - 1) / PowerTable.WindowBits;
 
-    /// <summary>Zeroes n + h columns at the result.</summary>
+    private int EntryVectors => HasShiftedEntries ? 2 * Limbs : Limbs;
+
+    /// <summary>Zeroes n + h columns at Result.</summary>
     public Listing Clear()
     {
         Listing code = NewListing();
@@ -45,17 +48,17 @@ internal sealed class BatchForm(int bits)
         return code;
     }
 
-    /// <summary>Adds h limbs at A, times n limbs at B, to the n + h columns at the result.</summary>
+    /// <summary>Adds h limbs at First, times n limbs at Second, to the n + h columns at Result.</summary>
     public Listing AddProduct()
     {
         Listing code = NewListing();
         BatchColumns columns = new(code, code.Inputs(Pointer.Result, 0, Limbs + Half));
         columns.Finish = column => code.Store(Pointer.Result, column, columns[column]);
-        columns.AddProduct(0, code.Inputs(Pointer.A, 0, Half), code.Inputs(Pointer.B, 0, Limbs), isLast: true);
+        columns.AddProduct(0, code.Inputs(Pointer.First, 0, Half), code.Inputs(Pointer.Second, 0, Limbs), isLast: true);
         return code;
     }
 
-    /// <summary>Carries out of the lowest h columns at the result, which makes limbs of them.</summary>
+    /// <summary>Carries out of the lowest h columns at Result, which makes limbs of them.</summary>
     public Listing Carry()
     {
         Listing code = NewListing();
@@ -68,11 +71,11 @@ internal sealed class BatchForm(int bits)
         return code;
     }
 
-    /// <summary>Sets the scratch's columns to the square of the number at A, and carries out of the lowest h.</summary>
+    /// <summary>Sets the scratch's columns to the square of First, and carries out of the lowest h.</summary>
     public Listing Square()
     {
         Listing code = NewListing();
-        Value[] x = code.Inputs(Pointer.A, 0, Limbs);
+        Value[] x = code.Inputs(Pointer.First, 0, Limbs);
         BatchColumns columns = new(code, new Value[2 * Limbs]);
         columns.Finish = column =>
         {
@@ -90,47 +93,57 @@ internal sealed class BatchForm(int bits)
     }
 
     /// <summary>
-    /// Squares, and meanwhile looks up part of an entry, from the table at B to the result. A look-up alone waits for
+    /// Squares, and meanwhile looks up part of an entry, from the table at Second to Result. A look-up alone waits for
     /// memory while the multipliers idle.
     /// </summary>
     public Listing SquareAndScan()
     {
         Listing scan = NewListing();
-        Selection.LookUp(scan, scan.Inputs(Pointer.Scratch, 0, WindowTable.WindowBits), ScannedVectors);
+        Selection.LookUp(scan, scan.Inputs(Pointer.Scratch, 0, PowerTable.WindowBits), ScannedVectors);
         return Listing.Weave(Square(), scan);
     }
 
-    /// <summary>Sets the scratch's masks from the windows at A.</summary>
+    /// <summary>Sets the scratch's masks from the windows at First.</summary>
     public Listing Choose()
     {
         Listing code = NewListing();
-        Value[] masks = Selection.Masks(code, code.Input(Pointer.A, 0));
+        Value[] masks = Selection.Masks(code, code.Input(Pointer.First, 0));
         for (int bit = 0; bit < masks.Length; bit++)
             code.Store(Pointer.Scratch, bit, masks[bit]);
         return code;
     }
 
-    /// <summary>Takes V, in the n + h columns at A, to a result that is V/B^h mod N. The constants are at B.</summary>
+    /// <summary>
+    /// Takes V, in the n + h columns at First, to V/H mod N at Result, where H = B^h.
+    /// At Second lie 1/B mod N, then N, then −1/N mod B.
+    /// </summary>
     /// <remarks>
-    /// A low limb t is worth t·(1/B mod N) one column up, so it is replaced by that, which needs no quotient. But that
-    /// would leave the result a limb too long, so the last takes Montgomery's step: adding q·N, where q = −t/N mod B,
-    /// clears it. The folded limbs add less than N to the result, and so does that step. So the result is below
-    /// V/B^h + 2N.
+    /// <para>
+    /// The low h limbs must go. A low limb t is worth t·(1/B mod N) one column up, so it is <em>folded</em>: replaced
+    /// by that, which needs no quotient. But a fold adds something a limb longer than N, so the last limb takes
+    /// Montgomery's step instead: adding q·N, where q = −t/N mod B, clears it.
+    /// </para>
+    /// <para>
+    /// The h − 1 folded limbs, as one number, are below H/B. They are multiplied by at most N, one column up, so after
+    /// the division by H they have added less than N. The step adds q·N at H/B, which is again less than N. So the
+    /// result is below V/H + 2N.
+    /// </para>
     /// </remarks>
-    public Listing DivideByHalf()
+    public Listing DivideByH()
     {
         Listing code = NewListing();
-        Value[] overB = code.Inputs(Pointer.B, 0, Limbs);
-        Value[] modulus = code.Inputs(Pointer.B, Limbs, Limbs);
-        Value negatedInverse = code.Input(Pointer.B, 2 * Limbs);
-        BatchColumns columns = new(code, code.Inputs(Pointer.A, 0, Limbs + Half));
+        Value[] overB = code.Inputs(Pointer.Second, 0, Limbs);
+        Value[] modulus = code.Inputs(Pointer.Second, Limbs, Limbs);
+        Value negatedInverse = code.Input(Pointer.Second, 2 * Limbs);
+        BatchColumns columns = new(code, code.Inputs(Pointer.First, 0, Limbs + Half));
 
         // Montgomery's step goes column by column, with the carries, so that its work hides their long chain.
         int folded = Half - 1;
+        Debug.Assert(folded > 0);
         Value quotient = default;
         columns.Finish = column =>
         {
-            int limb = column - folded;
+            int limb = column - folded; // Of N, whose product with q has its low half in this column.
             if (limb == 0)
                 quotient = code.AddLow(default, columns[column], negatedInverse);
             if (limb >= 0 && limb < Limbs)
@@ -142,8 +155,9 @@ internal sealed class BatchForm(int bits)
             code.Store(Pointer.Result, limb - 1, columns[column]);
         };
 
-        // Each fold changes the next limb to be folded. Within a run no longer than a strip, only the first strip does
-        // that.
+        // Each fold adds to the limbs that are folded next, so they must go in order. But in a run of limbs that is no
+        // longer than a strip, only the first strip of 1/B reaches them. So each run is folded limb by limb with that
+        // strip, and then all at once with the rest of 1/B.
         int width = Limbs / StripCount(Limbs);
         for (int run = 0, runs = (folded + width - 1) / width; run < runs; run++)
         {
@@ -154,7 +168,7 @@ internal sealed class BatchForm(int bits)
             {
                 limbs[column - from] = columns[column];
                 columns.CarryInto(column + 1);
-                columns.AddRow(column + 1, columns[column], strip);
+                columns.AddLimbProduct(column + 1, columns[column], strip);
             }
             columns.AddProduct(from + 1 + width, limbs, overB.AsSpan(width), isLast: to == folded);
         }

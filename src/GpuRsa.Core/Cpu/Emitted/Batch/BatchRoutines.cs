@@ -14,7 +14,7 @@ internal sealed class BatchRoutines
         Square = Load(form.Square());
         SquareAndScan = Load(form.SquareAndScan());
         Choose = Load(form.Choose());
-        DivideByHalf = Load(form.DivideByHalf());
+        DivideByH = Load(form.DivideByH());
 
         Routine Load(Listing listing)
         {
@@ -32,5 +32,5 @@ internal sealed class BatchRoutines
     public Routine Square { get; }
     public Routine SquareAndScan { get; }
     public Routine Choose { get; }
-    public Routine DivideByHalf { get; }
+    public Routine DivideByH { get; }
 }

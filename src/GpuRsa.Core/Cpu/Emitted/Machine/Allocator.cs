@@ -8,8 +8,9 @@ namespace GpuRsa.Cpu.Emitted.Machine;
 internal sealed record Code(List<Instruction> Instructions, int ScratchVectors);
 
 /// <summary>
-/// Gives a listing's values registers. With no branches the future is known, so when registers run out it evicts
-/// the value that is next needed last.
+/// Gives a listing's values registers, step by step. When none is free, it <em>spills</em> a value: that goes to a slot
+/// in the scratch, unless memory holds it already, and is read back when it is needed. With no branches the future is
+/// known, so it spills the value whose next use is furthest off.
 /// </summary>
 internal sealed class Allocator
 {
@@ -28,6 +29,8 @@ internal sealed class Allocator
     private readonly LaterUses[] _laterUses;
     private readonly int[] _occupants = new int[Registers];
     private readonly Stack<int> _freeSlots = new();
+
+    /// <summary>A bit for each register that is free now, and for each that has ever been used.</summary>
     private uint _freeRegisters = uint.MaxValue, _usedRegisters;
     private int _scratchVectors;
 
@@ -67,6 +70,7 @@ internal sealed class Allocator
         }
     }
 
+    /// <summary>Writes one step as an instruction, after any loads and spills that it needs.</summary>
     private void Place(int time)
     {
         Step step = _steps[time];
@@ -79,13 +83,15 @@ internal sealed class Allocator
         byte tied = Fetch(step.Tied);
         byte left = Fetch(step.Left);
         byte right = _values[step.Right.Step].Register;
-        Address? memory = MemoryOperand(step);
+        Location? memory = MemoryOperand(step);
 
         // Operands are read before the result is written, so the result may take the register of one that dies here.
         Advance(step.Left, _laterUses[time].Left);
         Advance(step.Right, _laterUses[time].Right);
         Advance(step.Tied, Never);
-        byte target = step.Op == Op.Store ? left : Occupy(step.Tied.Exists ? tied : MakeRoom(), time);
+        byte target = left; // A store makes no value.
+        if (step.Op != Op.Store)
+            target = Occupy(step.Tied.Exists ? tied : MakeRoom(), time);
         _instructions.Add(step.Op switch
         {
             Op.Zero => new(Op.Zero, target, target, target),
@@ -98,18 +104,22 @@ internal sealed class Allocator
         ReleaseSlot(step.Tied);
         ReleaseSlot(step.Left);
         ReleaseSlot(step.Right);
+
+        // A loaded input need never be spilled, since it can be read again from where it came.
         if (step.Op == Op.Copy && !_values[step.Right.Step].IsSpilled)
             _values[time].Home = _values[step.Right.Step].Home;
     }
 
-    private Address? MemoryOperand(Step step)
+    /// <summary>Where a step's last operand is read from, or null if from a register.</summary>
+    private Location? MemoryOperand(Step step)
     {
         if (step.Op is not (Op.BroadcastOne or Op.BroadcastTwo))
             return _values[step.Right.Step].IsInRegister ? null : _values[step.Right.Step].Home;
-        Address vector = Save(step.Right.Step);
+        Location vector = Save(step.Right.Step);
         return vector with { Bytes = vector.Bytes + step.Immediate * sizeof(long) };
     }
 
+    /// <summary>Makes sure that a value is in a register, and says which.</summary>
     private byte Fetch(Value value)
     {
         ref Whereabouts where = ref _values[value.Step];
@@ -123,6 +133,7 @@ internal sealed class Allocator
     {
         if (_freeRegisters == 0)
         {
+            // The operands of the step in hand are needed soonest, so none of them is chosen.
             int victim = _occupants[0];
             foreach (int value in _occupants)
             {
@@ -152,17 +163,19 @@ internal sealed class Allocator
     }
 
     /// <summary>Makes sure that a value is in memory, and says where.</summary>
-    private Address Save(int value)
+    private Location Save(int value)
     {
         ref Whereabouts where = ref _values[value];
         if (where.Home is { } home)
             return home;
-        Address slot = Address.OfVector(Pointer.Scratch, _freeSlots.Count > 0 ? _freeSlots.Pop() : _scratchVectors++);
+        int index = _freeSlots.Count > 0 ? _freeSlots.Pop() : _scratchVectors++;
+        Location slot = Location.OfVector(Pointer.Scratch, index);
         _instructions.Add(new(Op.Store, where.Register, Memory: slot));
         (where.Home, where.IsSpilled) = (slot, true);
         return slot;
     }
 
+    /// <summary>Notes when an operand is next needed, and frees its register if that is never.</summary>
     private void Advance(Value operand, int nextUse)
     {
         _values[operand.Step].NextUse = nextUse;
@@ -175,7 +188,7 @@ internal sealed class Allocator
         ref Whereabouts where = ref _values[operand.Step];
         if (where is not { NextUse: Never, IsSpilled: true, Home: { } slot })
             return;
-        _freeSlots.Push(slot.Bytes / Address.VectorBytes);
+        _freeSlots.Push(slot.Bytes / Location.VectorBytes);
         (where.Home, where.IsSpilled) = (null, false);
     }
 
@@ -184,10 +197,10 @@ internal sealed class Allocator
     /// </summary>
     private void Preserve(uint registers)
     {
-        for (uint left = registers & _usedRegisters; left != 0; left &= left - 1)
+        for (uint unsaved = registers & _usedRegisters; unsaved != 0; unsaved &= unsaved - 1)
         {
-            byte register = (byte)BitOperations.TrailingZeroCount(left);
-            Address slot = Address.OfVector(Pointer.Scratch, _scratchVectors++);
+            byte register = (byte)BitOperations.TrailingZeroCount(unsaved);
+            Location slot = Location.OfVector(Pointer.Scratch, _scratchVectors++);
             _instructions.Insert(0, new(Op.Store, register, Memory: slot));
             _instructions.Add(new(Op.Copy, register, Memory: slot));
         }
@@ -200,8 +213,13 @@ internal sealed class Allocator
     private struct Whereabouts
     {
         public int NextUse;
-        public bool IsInRegister, IsSpilled;
+        public bool IsInRegister;
         public byte Register;
-        public Address? Home;
+
+        /// <summary>Where memory holds it, if it does.</summary>
+        public Location? Home;
+
+        /// <summary>Whether that home is a slot of the scratch, which is freed after its last use.</summary>
+        public bool IsSpilled;
     }
 }

@@ -1,18 +1,21 @@
 using System.Buffers.Binary;
+using System.Diagnostics;
 
 namespace GpuRsa.Cpu.Emitted.Machine;
 
 /// <summary>
 /// Turns instructions into x86-64 machine code. Each is 512 bits wide and unmasked, and is laid out as Intel's manual
-/// has it in volume 2, chapter 2: four bytes of EVEX prefix, the opcode, a ModRM byte, an offset and an immediate.
+/// has it in volume 2, chapter 2: four bytes of EVEX prefix, the opcode, a ModRM byte, and perhaps an offset and
+/// an immediate.
 /// </summary>
 internal static class Encoder
 {
     /// <summary>
     /// An offset takes one byte, and not four, if it lies within 128 vectors either way. Long code runs only as fast as
-    /// it is fetched, so the caller passes <see cref="Pointer.B"/> this much too high, and 256 vectors are in reach.
+    /// it is fetched, and most is read at <see cref="Pointer.Second"/>. So the caller passes that this much too high,
+    /// which brings its first 256 vectors into reach.
     /// </summary>
-    public const int BiasOfB = 128 * Address.VectorBytes;
+    public const int BiasOfSecond = 128 * Location.VectorBytes;
 
     private const int LongestInstruction = 11;
 
@@ -60,8 +63,7 @@ internal static class Encoder
         const int WithShortOffset = 1, WithLongOffset = 2, WithRegister = 3;
         Opcode opcode = Describe(instruction.Op);
 
-        // An instruction has three fields for registers. A shift by an immediate spends the first on more of its
-        // opcode.
+        // An instruction has three fields for registers. A shift by an immediate spends the first on its opcode.
         bool isShift = opcode.Extension > 0;
         int first = isShift ? opcode.Extension : instruction.Target;
         int second = isShift ? instruction.Target : instruction.Left;
@@ -69,19 +71,21 @@ internal static class Encoder
         if (instruction.Memory is { } address)
         {
             third = convention.Arguments[(int)address.Base];
-            offset = address.Bytes - (address.Base == Pointer.B ? BiasOfB : 0);
+            offset = address.Bytes - (address.Base == Pointer.Second ? BiasOfSecond : 0);
 
             // A short offset counts in units of what the instruction reads.
+            Debug.Assert(offset % opcode.BytesRead == 0);
             bool isShort = offset / opcode.BytesRead is >= sbyte.MinValue and <= sbyte.MaxValue;
             mode = isShort ? WithShortOffset : WithLongOffset;
         }
 
-        // ModRM holds the low three bits of the first and the third. The prefix holds the other bits, inverted.
-        const int Evex = 0x62, Prefix66 = 0x05, Bits512 = 0x40;
+        // ModRM holds the low three bits of the first and the third. The prefix holds their other bits and all of the
+        // second, inverted. Its third byte also has a bit that is always set, and stands for the old prefix 66.
+        const int Evex = 0x62, Wide = 0x80, AlwaysSet = 0x04, Prefix66 = 0x01, Bits512 = 0x40;
         int highBits = (Bit(~first, 3) << 7) | (Bit(~third, 4) << 6) | (Bit(~third, 3) << 5) | (Bit(~first, 4) << 4);
         code[0] = Evex;
         code[1] = (byte)(highBits | opcode.Map);
-        code[2] = (byte)((opcode.IsWide ? 0x80 : 0) | ((~second & 15) << 3) | Prefix66);
+        code[2] = (byte)((opcode.IsWide ? Wide : 0) | ((~second & 15) << 3) | AlwaysSet | Prefix66);
         code[3] = (byte)(Bits512 | (Bit(~second, 4) << 3));
         code[4] = opcode.Byte;
         code[5] = (byte)((mode << 6) | ((first & 7) << 3) | (third & 7));
@@ -94,7 +98,8 @@ internal static class Encoder
             BinaryPrimitives.WriteInt32LittleEndian(code[length..], offset);
             length += sizeof(int);
         }
-        if (isShift || opcode.Map == 3)
+        bool hasImmediate = isShift || opcode.Map == 3;
+        if (hasImmediate)
             code[length++] = instruction.Immediate;
         return length;
     }
@@ -102,8 +107,9 @@ internal static class Encoder
     private static int Bit(int number, int place) => (number >> place) & 1;
 
     /// <summary>
-    /// An instruction's line in Intel's manual. Maps 1, 2 and 3 are its 0F, 0F38 and 0F3A; wide is its W1.
+    /// An instruction's line in Intel's manual. Maps 1, 2 and 3 are its 0F, 0F38 and 0F3A, the extension is the digit
+    /// after its slash, and wide is its W1.
     /// </summary>
     private readonly record struct Opcode(
-        byte Map, byte Byte, byte Extension = 0, byte BytesRead = Address.VectorBytes, bool IsWide = true);
+        byte Map, byte Byte, byte Extension = 0, byte BytesRead = Location.VectorBytes, bool IsWide = true);
 }

@@ -1,6 +1,9 @@
 namespace GpuRsa.Cpu.Emitted.Machine;
 
-/// <summary>What an instruction does to eight 64-bit lanes. None of these branches, and none takes a mask.</summary>
+/// <summary>
+/// What an instruction does to eight 64-bit lanes. None of these branches, and none uses a mask register.
+/// The methods of <see cref="Listing"/> say what each computes.
+/// </summary>
 internal enum Op : byte
 {
     /// <summary>Only in a <see cref="Listing"/>, where it names a vector in memory.</summary>
@@ -23,15 +26,18 @@ internal enum Op : byte
     Select,
 }
 
-/// <summary>A routine's four arguments. Its spills go to <see cref="Scratch"/>, so it never uses the stack.</summary>
-internal enum Pointer : byte { Result, A, B, Scratch }
+/// <summary>
+/// A routine's four arguments. Each routine says what it reads and writes at the first three. Values that do not fit
+/// the registers go to <see cref="Scratch"/>, which is wiped, and never to the stack.
+/// </summary>
+internal enum Pointer : byte { Result, First, Second, Scratch }
 
-/// <summary>A fixed distance from an argument. There is no other kind of address, so none can depend on data.</summary>
-internal readonly record struct Address(Pointer Base, int Bytes)
+/// <summary>A fixed distance from an argument. Memory has no other name, so no address can depend on data.</summary>
+internal readonly record struct Location(Pointer Base, int Bytes)
 {
     public const int VectorBytes = 64;
 
-    public static Address OfVector(Pointer pointer, int index) => new(pointer, index * VectorBytes);
+    public static Location OfVector(Pointer pointer, int index) => new(pointer, index * VectorBytes);
 }
 
 /// <summary>
@@ -44,4 +50,4 @@ internal readonly record struct Address(Pointer Base, int Bytes)
 /// <param name="Memory">Where the last operand lies, if it is in memory.</param>
 /// <param name="Immediate">A count of bits or of lanes, or a truth table.</param>
 internal readonly record struct Instruction(
-    Op Op, byte Target, byte Left = 0, byte Right = 0, Address? Memory = null, byte Immediate = 0);
+    Op Op, byte Target, byte Left = 0, byte Right = 0, Location? Memory = null, byte Immediate = 0);

@@ -15,10 +15,12 @@ internal readonly record struct Value(int Step)
 /// <param name="Right">An operand that may be read from memory.</param>
 /// <param name="Immediate">A count of bits or of lanes, or a truth table.</param>
 /// <param name="Place">Where an input lies, or a store goes.</param>
-internal readonly record struct Step(Op Op, Value Tied, Value Left, Value Right, byte Immediate, Address Place);
+internal readonly record struct Step(Op Op, Value Tied, Value Left, Value Right, byte Immediate, Location Place);
 
 /// <summary>
-/// A routine being written, as a straight list of steps. It has no way to branch or to compute an address.
+/// A routine being written, as a straight list of steps. Calling a method computes nothing: it appends a step, and
+/// returns a name for what that step will compute. So the caller's loops and conditions, which see only sizes, are
+/// unrolled, and the routine has no way to branch or to compute an address.
 /// </summary>
 /// <param name="reservedScratch">The vectors at the start of the scratch that spills must leave alone.</param>
 internal sealed class Listing(int reservedScratch = 0)
@@ -42,10 +44,10 @@ internal sealed class Listing(int reservedScratch = 0)
         return inputs;
     }
 
-    public Value Input(Pointer pointer, int index) => Append(Op.Input, place: Address.OfVector(pointer, index));
+    public Value Input(Pointer pointer, int index) => Append(Op.Input, place: Location.OfVector(pointer, index));
 
     public void Store(Pointer pointer, int index, Value value) =>
-        Append(Op.Store, left: value, place: Address.OfVector(pointer, index));
+        Append(Op.Store, left: value, place: Location.OfVector(pointer, index));
 
     /// <summary>Brings an input into a register. Otherwise every step that can read it from memory does.</summary>
     public Value Load(Value input) => Append(Op.Copy, right: input);
@@ -70,7 +72,9 @@ internal sealed class Listing(int reservedScratch = 0)
     /// <summary>The product of the low 32 bits of each.</summary>
     public Value Multiply32(Value a, Value b) => Append(Op.Multiply32, left: a, right: b);
 
-    /// <summary>sum + the low 52 bits of a·b. A factor's top 12 bits are ignored. No sum means zero.</summary>
+    /// <summary>
+    /// sum + the low 52 bits of a·b, which overwrites sum. A factor's top 12 bits are ignored. No sum means zero.
+    /// </summary>
     public Value AddLow(Value sum, Value a, Value b) => Append(Op.AddLow, OrZero(sum), a, b);
 
     /// <summary>sum + the high 52 bits of the same product.</summary>
@@ -81,12 +85,13 @@ internal sealed class Listing(int reservedScratch = 0)
         Append(Op.Align, left: OrZero(high), right: OrZero(low), immediate: lane);
 
     /// <summary>
-    /// One lane or two, repeated through a vector. It is a load, so it takes no time from the multipliers.
+    /// One lane or two, repeated through a vector. It is read from memory, where the vector is first stored if need be,
+    /// since a load takes no time from the multipliers and a shuffle would.
     /// </summary>
     public Value Broadcast(Value a, int firstLane, int lanes) =>
         Append(lanes == 1 ? Op.BroadcastOne : Op.BroadcastTwo, right: a, immediate: firstLane);
 
-    /// <summary>Chooses bit by bit. Both sides are read in full.</summary>
+    /// <summary>Chooses bit by bit. Both sides are read in full, and the result overwrites ifClear.</summary>
     public Value Select(Value mask, Value ifClear, Value ifSet) => Append(Op.Select, ifClear, mask, ifSet, SelectTable);
 
     /// <summary>
@@ -108,6 +113,7 @@ internal sealed class Listing(int reservedScratch = 0)
         return woven;
     }
 
+    /// <summary>Appends another listing's step. The names say what that listing's values are called here.</summary>
     private Value Adopt(Step step, Value[] names)
     {
         (Value tied, Value left, Value right) = (names[step.Tied.Step], names[step.Left.Step], names[step.Right.Step]);
@@ -116,7 +122,7 @@ internal sealed class Listing(int reservedScratch = 0)
 
     private Value Append(
         Op op, Value tied = default, Value left = default, Value right = default,
-        int immediate = 0, Address place = default)
+        int immediate = 0, Location place = default)
     {
         Steps.Add(new(op, tied, left, right, (byte)immediate, place));
         return new(Steps.Count - 1);

@@ -59,7 +59,8 @@ internal static unsafe class Processor
     /// <summary>AVX-512 faults unless the operating system has turned on its registers, which XCR0 shows.</summary>
     private static bool SystemSavesWideRegisters()
     {
-        const int HasXgetbv = 1 << 27, WideRegisters = 0xE6;
+        const int HasXgetbv = 1 << 27;
+        const int WideRegisters = 0xE6; // SSE, AVX, the masks, the top halves of registers 0 to 15, and 16 to 31.
         if ((X86Base.CpuId(1, 0).Ecx & HasXgetbv) == 0)
             return false;
         ReadOnlySpan<byte> code = [.. Encoder.Entry, 0x31, 0xC9, 0x0F, 0x01, 0xD0, 0xC3]; // xor ecx, ecx; xgetbv; ret

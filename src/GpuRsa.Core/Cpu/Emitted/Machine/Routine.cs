@@ -17,13 +17,13 @@ internal abstract unsafe class Routine(int scratchVectors)
     /// <summary>
     /// Each pointer that the listing uses must be aligned to what it reads there: as a rule, to 64 bytes.
     /// </summary>
-    public abstract void Run(void* result, void* a, void* b, void* scratch);
+    public abstract void Run(void* result, void* first, void* second, void* scratch);
 }
 
 /// <summary>A routine as machine code, which the processor must be able to run.</summary>
 internal sealed unsafe class NativeRoutine(Code code) : Routine(code.ScratchVectors)
 {
-    // A routine never blocks, and is over in microseconds, so the garbage collector can wait for it.
+    // A routine never blocks, and has no loop, so the garbage collector can wait for it.
     private readonly delegate* unmanaged[SuppressGCTransition]<void*, void*, void*, void*, void> _entry =
         (delegate* unmanaged[SuppressGCTransition]<void*, void*, void*, void*, void>)
         ExecutableMemory.Create(Encoder.Encode(code.Instructions, Convention.Current));
@@ -31,6 +31,6 @@ internal sealed unsafe class NativeRoutine(Code code) : Routine(code.ScratchVect
     public static Routine Load(Listing listing) => new NativeRoutine(Allocator.Allocate(listing, Convention.Current));
 
     [MethodImpl(AggressiveOptimization)]
-    public override void Run(void* result, void* a, void* b, void* scratch) =>
-        _entry(result, a, (byte*)b + Encoder.BiasOfB, scratch);
+    public override void Run(void* result, void* first, void* second, void* scratch) =>
+        _entry(result, first, (byte*)second + Encoder.BiasOfSecond, scratch);
 }

@@ -22,7 +22,8 @@ internal sealed unsafe class VectorGuard
     public static Scope Enter() => new(Processor.Guard);
 
     /// <summary>
-    /// Zeroes the vector registers, but for those that every routine has already given back to the caller.
+    /// Zeroes the vector registers, but for those that must survive a call. Each routine has already put the caller's
+    /// values back into those, and its closing vzeroupper has cleared the rest of them.
     /// </summary>
     public static Code Wipe(Convention convention)
     {
@@ -43,7 +44,10 @@ internal sealed unsafe class VectorGuard
         return before;
     }
 
-    /// <summary>The fences keep a multiply from running on the wrong side of the change.</summary>
+    /// <summary>
+    /// The fences keep a multiply from running on the wrong side of the change. Both conventions pass their first two
+    /// arguments in registers that ModRM can name without a prefix.
+    /// </summary>
     private static byte[] Exchange(Convention convention) =>
     [
         .. Encoder.Entry,

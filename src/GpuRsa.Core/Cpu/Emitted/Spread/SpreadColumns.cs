@@ -4,7 +4,7 @@ using GpuRsa.Cpu.Lanes;
 namespace GpuRsa.Cpu.Emitted.Spread;
 
 /// <summary>Writes the column sums of a <see cref="SpreadForm"/>, a vector of neighbouring columns at a time.</summary>
-/// <param name="code">The listing to write to, whose constants are at B.</param>
+/// <param name="code">The listing to write to, whose constants are at Second.</param>
 /// <param name="form">The layout.</param>
 /// <param name="sums">What the vectors of columns hold at first. No value means zero.</param>
 internal sealed class SpreadColumns(Listing code, SpreadForm form, Value[] sums)
@@ -15,7 +15,9 @@ internal sealed class SpreadColumns(Listing code, SpreadForm form, Value[] sums)
     /// With IFMA, the products' high halves. They belong one place up, and are moved there only once.
     /// </summary>
     private readonly Value[] _highSums = new Value[sums.Length];
-    private readonly Value _mask = code.Input(Pointer.B, SpreadForm.MaskAt);
+    private readonly Value _mask = code.Input(Pointer.Second, SpreadForm.MaskAt);
+
+    /// <summary>What the vector before this one passes up, in each of the two moves.</summary>
     private Value _upperBelow, _carryBelow;
 
     public void AddProduct(int vector, Value a, Value b)
@@ -32,9 +34,10 @@ internal sealed class SpreadColumns(Listing code, SpreadForm form, Value[] sums)
 
     /// <summary>Makes limbs of a vector of finished columns. It must be called for each vector in turn.</summary>
     /// <remarks>
-    /// There are two moves of one place each. The first takes the upper part of each sum, and leaves columns that are
-    /// about a dozen bits longer than a limb. The second takes those bits, which are so few that they can stay where
-    /// they land.
+    /// A full carry would ripple along the lanes. Instead there are two moves, of one place each. The first takes the
+    /// upper part of each sum, and leaves columns that are about a dozen bits longer than a limb. The second takes
+    /// those bits, which are so few that they can stay where they land: a limb is then at most 1.001·B.
+    /// With IFMA the upper part is the high halves. They count in units of 2^52, so they are shifted to count in B.
     /// </remarks>
     public Value Carry(int vector)
     {

@@ -9,8 +9,9 @@ namespace GpuRsa.Cpu.Emitted.Spread;
 /// may exceed B a little, which lets a carry stop after one place, and it may still be doubled for a square.
 /// </summary>
 /// <remarks>
-/// A modulus's constants are a limb's mask, the shifts for a square's diagonal, −1/N mod B, N, and then the
-/// <em>fold rows</em>: 1/B, 1/B² and so on, modulo N.
+/// A <em>place</em> is one limb's room in a vector: a lane, or two for two numbers. A modulus's constants are a limb's
+/// mask, the shifts of <see cref="DiagonalShift"/>, −1/N mod B, N, and then the <em>fold factors</em> 1/B, 1/B² and so
+/// on, modulo N. <see cref="SpreadProduct"/> multiplies, and derives the bounds.
 /// </remarks>
 /// <param name="Bits">No modulus is longer.</param>
 /// <param name="Numbers">One or two.</param>
@@ -20,7 +21,10 @@ internal sealed record SpreadForm(int Bits, int Numbers, int LimbBits)
     public const int MaskAt = 0, DiagonalsAt = 1;
 
     /// <summary>The bound on a product counts on this.</summary>
-    private const int MostFoldRows = 24;
+    private const int MostFoldFactors = 24;
+
+    /// <summary>What <see cref="Encoder.BiasOfSecond"/> reaches, less room for the other constants.</summary>
+    private const int VectorsInReach = 240;
 
     /// <summary>B^Limbs is at least 128·B·N.</summary>
     private const int SpareBits = 7;
@@ -38,17 +42,18 @@ internal sealed record SpreadForm(int Bits, int Numbers, int LimbBits)
     public int ModulusVectors => (Bits - 1) / (Places * LimbBits) + 1;
 
     /// <summary>
-    /// The vectors of low limbs that are folded at once: as many as keep the rows within reach of short offsets.
+    /// The vectors of low limbs that are folded at once. Each limb needs a fold factor, so there are from 8 to 24
+    /// limbs: as many as keep the factors within reach of short offsets.
     /// </summary>
-    public int StageVectors => Math.Clamp(240 / Vectors, Digits.Lanes, MostFoldRows) / Places;
+    public int StageVectors => Math.Clamp(VectorsInReach / Vectors, Digits.Lanes, MostFoldFactors) / Places;
 
-    public int FoldRows => Math.Min(Limbs, StageVectors * Places);
+    public int FoldFactors => Math.Min(Limbs, StageVectors * Places);
 
     public int NegatedInverseAt => DiagonalsAt + Places;
 
     public int ModulusAt => NegatedInverseAt + 1;
 
-    public int ConstantVectors => FoldRowAt(FoldRows + 1);
+    public int ConstantVectors => FoldFactorAt(FoldFactors + 1);
 
     public static SpreadForm WithIfma(int bits, int numbers) => new(bits, numbers, LimbBits: 50);
 
@@ -59,23 +64,26 @@ internal sealed record SpreadForm(int Bits, int Numbers, int LimbBits)
         new(bits, numbers, LimbBits: bits switch { <= 3072 => 28, <= 12288 => 27, _ => 26 });
 
     /// <summary>Where 1/B^power mod N lies.</summary>
-    public int FoldRowAt(int power) => ModulusAt + power * Vectors;
+    public int FoldFactorAt(int power) => ModulusAt + power * Vectors;
 
     /// <summary>
-    /// Makes the right part of a square's row from doubled limbs. The row of limb j wants nothing from the limbs below
-    /// j, limb j itself once, and those above it twice. This is the shift that does so for a limb, if j lies at the
-    /// given place.
+    /// In a square, limb j multiplies nothing of the limbs below j, limb j itself once, and those above it twice. From
+    /// doubled limbs, a shift to the right gives each: by 64, by 1 and by 0. This is the shift for the limb at one
+    /// place, if j lies at another in the same vector.
     /// </summary>
     public static int DiagonalShift(int place, int placeOfJ) => place < placeOfJ ? 64 : place == placeOfJ ? 1 : 0;
 
-    /// <summary>Takes x at A to a result that is (x + q·N)/B, by Montgomery's step. The constants are at B.</summary>
+    /// <summary>
+    /// Takes Montgomery's step: x at First becomes (x + q·N)/B at Result, where q = −x/N mod B. That is x/B mod N, and
+    /// is below x/B + N. The constants are at Second.
+    /// </summary>
     public Listing DivideByLimb()
     {
         Listing code = new();
-        Value[] x = code.Inputs(Pointer.A, 0, Vectors);
-        Value[] modulus = code.Inputs(Pointer.B, ModulusAt, Vectors);
-        Value negatedInverse = code.Input(Pointer.B, NegatedInverseAt);
-        Value mask = code.Input(Pointer.B, MaskAt);
+        Value[] x = code.Inputs(Pointer.First, 0, Vectors);
+        Value[] modulus = code.Inputs(Pointer.Second, ModulusAt, Vectors);
+        Value negatedInverse = code.Input(Pointer.Second, NegatedInverseAt);
+        Value mask = code.Input(Pointer.Second, MaskAt);
 
         Value lowest = code.Broadcast(x[0], 0, Numbers);
         Value product = UsesIfma
@@ -98,11 +106,11 @@ internal sealed record SpreadForm(int Bits, int Numbers, int LimbBits)
         return code;
     }
 
-    /// <summary>Copies to the result the entry of the table at B that each number's window, at A, names.</summary>
+    /// <summary>Copies to Result the entry of the table at Second that each number's window, at First, names.</summary>
     public Listing LookUp()
     {
         Listing code = new();
-        Value window = code.Broadcast(code.Input(Pointer.A, 0), 0, Numbers);
+        Value window = code.Broadcast(code.Input(Pointer.First, 0), 0, Numbers);
         Selection.LookUp(code, Selection.Masks(code, window), Vectors);
         return code;
     }

@@ -1,15 +1,20 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
+using GpuRsa.Cpu.Emitted.Machine;
 using GpuRsa.Cpu.Lanes;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Cpu.Emitted.Spread;
 
 /// <summary>
-/// Multiplies few numbers quickly. It takes the lanes in <em>turns</em> of one or two, and spreads each turn's limbs
-/// over whole vectors. Folding leaves a product one limb longer than its modulus, so x is held as x·B: then R is one
-/// limb shorter than the form's numbers, and the last step, a division by B, brings a result below 34N.
+/// Multiplies a few numbers quickly, by calling the routines of a <see cref="SpreadForm"/>. It takes the lanes in
+/// <em>turns</em> of one or two, and spreads each turn's limbs over whole vectors.
 /// </summary>
+/// <remarks>
+/// <see cref="SpreadProduct"/> divides by B^Limbs, and leaves a result below 33·B·N, which is a limb longer than N. To
+/// hide that limb, a number x is held as x·B. The product of x·B and y·B is then (x·y/R)·B, if R is B^(Limbs − 1).
+/// So an import shifts up by a limb, and an export divides by B, with Montgomery's step, which leaves less than 34N.
+/// </remarks>
 internal sealed unsafe class SpreadMultiplier : Multiplier
 {
     /// <summary>34 is below 2^6.</summary>
@@ -17,112 +22,101 @@ internal sealed unsafe class SpreadMultiplier : Multiplier
 
     private readonly SpreadRoutines _routines;
     private readonly SpreadForm _form;
-    private readonly Arena _arena;
     private readonly int _mostTurns, _vectors, _constantVectors;
-    private readonly Vector512<long>* _scratch, _spare;
-    private readonly Digits _digits;
 
-    /// <summary>The moduli as <see cref="Digits"/>, and after them each turn's constants.</summary>
-    private Vector512<long>* _moduli;
+    /// <summary>Log2 of the numbers in a turn, so that counting turns takes no division.</summary>
+    private readonly int _turnShift;
+    private readonly Vector512<long>* _scratch, _spareNumber;
+    private readonly Digits _spareDigits;
 
-    public SpreadMultiplier(SpreadRoutines routines, int lanes, Arena arena)
-        : base(routines.Form.Limbs - 1, routines.Form.LimbBits)
+    public SpreadMultiplier(SpreadRoutines routines, int mostLanes, Arena arena)
+        : base(routines.Form.Limbs - 1, routines.Form.LimbBits, arena)
     {
-        (_routines, _form, _arena) = (routines, routines.Form, arena);
-        (_mostTurns, _vectors, _constantVectors) = (TurnsFor(lanes), _form.Vectors, _form.ConstantVectors);
+        (_routines, _form, _turnShift) = (routines, routines.Form, int.Log2(routines.Form.Numbers));
+        (_mostTurns, _vectors, _constantVectors) = (TurnsFor(mostLanes), _form.Vectors, _form.ConstantVectors);
         _scratch = arena.Take<Vector512<long>>(routines.ScratchVectors);
-        _spare = arena.Take<Vector512<long>>(_vectors);
-        _digits = new(arena, DigitCount, DigitBits);
+        _spareNumber = arena.Take<Vector512<long>>(_vectors);
+        _spareDigits = new(arena, DigitCount, DigitBits);
     }
 
-    /// <summary>The turns that are in use.</summary>
-    public int Turns { get; private set; }
+    [MethodImpl(AggressiveInlining)]
+    public int TurnsFor(int lanes) => ((lanes - 1) >> _turnShift) + 1;
 
-    private Digits Modulus => new(_moduli, DigitCount, DigitBits);
+    public override Number* NewNumber() => (Number*)Arena.Take<Vector512<long>>(_mostTurns * _vectors);
 
-    public override void* NewNumber() => _arena.Take<Vector512<long>>(_mostTurns * _vectors);
+    public override void* NewConstants() => Arena.Take<Vector512<long>>(_mostTurns * _constantVectors);
 
-    public override void* NewModuli(Arena arena) =>
-        arena.Take<Vector512<long>>(DigitCount + _mostTurns * _constantVectors);
+    public override PowerTable NewTable() => new SpreadTable(this, _routines, _mostTurns, _scratch, Arena);
 
-    public override WindowTable NewTable(Arena arena) => new SpreadTable(this, _routines, _mostTurns, _scratch, arena);
-
-    public override void Normalize(Digits digits) => digits.MakePlain();
-
-    public override void Use(void* moduli, int lanes)
+    public override void SetConstants(in Moduli moduli)
     {
-        ArgumentOutOfRangeException.ThrowIfGreaterThan(TurnsFor(lanes), _mostTurns, nameof(lanes));
-        _moduli = (Vector512<long>*)moduli;
-        Turns = TurnsFor(lanes);
-    }
-
-    public override void SetModuli(Digits values)
-    {
-        Modulus.CopyFrom(values);
-        for (int turn = 0; turn < Turns; turn++)
+        _spareDigits.SetPowerOfTwo(0);
+        for (int turn = 0; turn < TurnsFor(moduli.Lanes); turn++)
         {
-            Vector512<long>* constants = Constants(turn);
-            SetLaneConstants(constants, turn);
-            Spread(values, turn, constants + _form.ModulusAt, firstLimb: 0);
+            Vector512<long>* constants = ConstantsOf(moduli, turn);
+            SetLaneConstants(constants, moduli.Values, turn);
+            Spread(moduli.Values, turn, constants + _form.ModulusAt, firstLimb: 0);
 
-            // Each fold row is the one before it divided by B, from 1 on. A number below N stays below N.
-            _digits.SetPowerOfTwo(0);
-            Spread(_digits, turn, _spare, firstLimb: 0);
-            Vector512<long>* before = _spare;
-            for (int power = 1, rows = _form.FoldRows; power <= rows; power++)
+            // Each fold factor is the one before it divided by B, from 1 on. A number of at most N stays at most N.
+            Spread(_spareDigits, turn, _spareNumber, firstLimb: 0);
+            Vector512<long>* before = _spareNumber;
+            for (int power = 1, factors = _form.FoldFactors; power <= factors; power++)
             {
-                Vector512<long>* row = constants + _form.FoldRowAt(power);
-                _routines.DivideByLimb.Run(row, before, constants, _scratch);
-                before = row;
+                Vector512<long>* factor = constants + _form.FoldFactorAt(power);
+                _routines.DivideByLimb.Run(factor, before, constants, _scratch);
+                before = factor;
             }
         }
     }
 
-    public override void Import(void* number, Digits digits)
+    public override void Import(Number* number, Digits digits, in Moduli moduli)
     {
-        _digits.CopyFrom(digits);
-        _digits.AddIfNegative(Modulus);
-        for (int turn = 0; turn < Turns; turn++)
-            Spread(_digits, turn, (Vector512<long>*)number + turn * _vectors, firstLimb: 1);
+        _spareDigits.CopyFrom(digits);
+        _spareDigits.AddIfNegative(moduli.Values);
+        for (int turn = 0; turn < TurnsFor(moduli.Lanes); turn++)
+            Spread(_spareDigits, turn, VectorsOf(number, turn), firstLimb: 1);
     }
 
-    public override void Export(void* number, Digits digits)
+    public override void Export(Number* product, Digits digits, in Moduli moduli)
     {
-        for (int turn = 0; turn < Turns; turn++)
+        for (int turn = 0; turn < TurnsFor(moduli.Lanes); turn++)
         {
-            _routines.DivideByLimb.Run(_spare, (Vector512<long>*)number + turn * _vectors, Constants(turn), _scratch);
-            Gather(_spare, digits, turn);
+            _routines.DivideByLimb.Run(_spareNumber, VectorsOf(product, turn), ConstantsOf(moduli, turn), _scratch);
+            Gather(_spareNumber, digits, turn);
         }
-        digits.Reduce(Modulus, ExcessBits);
+        digits.Reduce(moduli.Values, ExcessBits);
     }
 
     [MethodImpl(AggressiveOptimization)]
-    public override void Multiply(void* product, void* a, void* b)
+    public override void Multiply(Number* product, Number* a, Number* b, in Moduli moduli)
     {
-        // The routines multiply in place.
-        bool isSquare = a == b;
-        void* other = product == b ? a : b;
+        // The routines multiply in place, so the product must start as one of the factors.
+        int turns = TurnsFor(moduli.Lanes);
+        Number* other = product == b ? a : b;
         if (product != a && product != b)
-            new Span<Vector512<long>>(a, Turns * _vectors).CopyTo(new(product, Turns * _vectors));
-        for (int turn = 0, at = 0; turn < Turns; turn++, at += _vectors)
-        {
-            (isSquare ? _routines.Square : _routines.Multiply)
-                .Run((Vector512<long>*)product + at, (Vector512<long>*)other + at, Constants(turn), _scratch);
-        }
+            new Span<Vector512<long>>(a, turns * _vectors).CopyTo(new(product, turns * _vectors));
+
+        Routine routine = a == b ? _routines.Square : _routines.Multiply;
+        for (int turn = 0; turn < turns; turn++)
+            routine.Run(VectorsOf(product, turn), VectorsOf(other, turn), ConstantsOf(moduli, turn), _scratch);
     }
 
-    private int TurnsFor(int lanes) => (lanes + _form.Numbers - 1) / _form.Numbers;
+    [MethodImpl(AggressiveInlining)]
+    private Vector512<long>* VectorsOf(Number* number, int turn) => (Vector512<long>*)number + turn * _vectors;
 
-    private Vector512<long>* Constants(int turn) => _moduli + DigitCount + turn * _constantVectors;
+    [MethodImpl(AggressiveInlining)]
+    private Vector512<long>* ConstantsOf(in Moduli moduli, int turn) =>
+        (Vector512<long>*)moduli.Constants + turn * _constantVectors;
 
+    /// <summary>Sets the constants that have a value for each lane: the mask, the shifts and −1/N mod B.</summary>
     [MethodImpl(AggressiveOptimization)]
-    private void SetLaneConstants(Vector512<long>* constants, int turn)
+    private void SetLaneConstants(Vector512<long>* constants, Digits moduli, int turn)
     {
         long mask = (1L << DigitBits) - 1;
         Vector512<long>* diagonals = constants + SpreadForm.DiagonalsAt;
         for (int number = 0; number < _form.Numbers; number++)
         {
-            long negatedInverse = Modulus.NegatedInverse(turn * _form.Numbers + number) & mask;
+            long negatedInverse = moduli.NegatedInverse(turn * _form.Numbers + number) & mask;
             for (int place = 0; place < _form.Places; place++)
             {
                 int lane = place * _form.Numbers + number;
@@ -134,7 +128,7 @@ internal sealed unsafe class SpreadMultiplier : Multiplier
         }
     }
 
-    /// <summary>Lays a turn's lanes of plain digits out as a number, from a limb up.</summary>
+    /// <summary>Lays a turn's lanes of digits out as a number, from a limb up.</summary>
     [MethodImpl(AggressiveOptimization)]
     private void Spread(Digits digits, int turn, Vector512<long>* number, int firstLimb)
     {
@@ -148,6 +142,7 @@ internal sealed unsafe class SpreadMultiplier : Multiplier
         }
     }
 
+    /// <summary>Undoes <see cref="Spread"/>, from limb 0. The digits may be a little too large.</summary>
     [MethodImpl(AggressiveOptimization)]
     private void Gather(Vector512<long>* number, Digits digits, int turn)
     {

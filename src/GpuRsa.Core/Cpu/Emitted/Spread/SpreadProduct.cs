@@ -3,15 +3,26 @@ using GpuRsa.Cpu.Emitted.Machine;
 namespace GpuRsa.Cpu.Emitted.Spread;
 
 /// <summary>
-/// Writes x = x·y/B^Limbs mod N for a <see cref="SpreadForm"/>, with x at the result, y at A and the constants at B.
-/// Each limb of y, repeated through a vector, multiplies <em>runs</em> of x: a vector's worth of limbs, from any limb
-/// on.
+/// Writes x = x·y/B^Limbs mod N for a <see cref="SpreadForm"/>, with x at Result, y at First and the constants at
+/// Second.
 /// </summary>
 /// <remarks>
-/// Montgomery's quotients would each wait for the one before. So instead the low half is <em>folded</em>, a stage of up
-/// to 24 limbs at a time: a limb t that lies d places below the stage's end becomes t·(1/B^d mod N), from that end up.
-/// The last stage adds less than 24.1·B·N to the result, and the earlier ones next to nothing. Factors below 33·B·N add
-/// less than 8.6·B·N, as B^Limbs ≥ 128·B·N. So the result is again below 33·B·N.
+/// <para>
+/// <b>The product.</b> A vector holds neighbouring columns. Limb j of y adds to each the limb of x that lies j places
+/// lower. So limb j is repeated through a vector, and multiplies a <em>run</em> of x: a vector's worth of limbs, from
+/// any limb on.
+/// </para>
+/// <para>
+/// <b>The division.</b> Montgomery's quotients would each wait for the one before, and leave the lanes idle. So the low
+/// half is <em>folded</em> instead, a <em>stage</em> of up to 24 limbs at a time. A limb t that lies d places below the
+/// stage's end is dropped, and t·(1/B^d mod N) is added from that end up, which is the same modulo N. No limb of a
+/// stage waits for another.
+/// </para>
+/// <para>
+/// <b>The bound.</b> A limb is at most 1.001·B, and a fold factor at most N. So the last stage adds less than 24.1·B·N
+/// to the result. What the earlier ones add is divided by B^8 or more, and is next to nothing. As B^Limbs ≥ 128·B·N,
+/// factors below 33·B·N add less than 33²/128 times B·N, which is 8.6·B·N. So the result is again below 33·B·N.
+/// </para>
 /// </remarks>
 internal sealed class SpreadProduct
 {
@@ -23,7 +34,10 @@ internal sealed class SpreadProduct
     private readonly SpreadColumns _columns;
     private readonly bool _isSquare;
     private readonly int _vectors, _places;
-    private readonly Value[] _x, _y, _doubled, _runs, _lowLimbs, _constants;
+    private readonly Value[] _x, _y, _constants;
+
+    /// <summary>Each is made when first needed: 2x, the runs of x, and the carried limbs of the low half.</summary>
+    private readonly Value[] _doubled, _runs, _lowLimbs;
 
     /// <summary>The columns start so many places up, so that the upper half starts a vector.</summary>
     private readonly int _padding;
@@ -36,8 +50,8 @@ internal sealed class SpreadProduct
         (_form, _isSquare, _vectors, _places) = (form, isSquare, form.Vectors, form.Places);
         _padding = _vectors * _places - form.Limbs;
         _x = _code.Inputs(Pointer.Result, 0, _vectors);
-        _y = isSquare ? _x : _code.Inputs(Pointer.A, 0, _vectors);
-        _constants = _code.Inputs(Pointer.B, 0, form.ConstantVectors);
+        _y = isSquare ? _x : _code.Inputs(Pointer.First, 0, _vectors);
+        _constants = _code.Inputs(Pointer.Second, 0, form.ConstantVectors);
         _doubled = new Value[_vectors];
         _runs = new Value[_places + form.Limbs];
         _lowLimbs = new Value[_vectors];
@@ -53,11 +67,14 @@ internal sealed class SpreadProduct
         return product._code;
     }
 
+    /// <summary>
+    /// Sums some vectors of columns: the product, the folds of the stages below them, and then those of their own.
+    /// </summary>
     private void WriteBlock(int from, int to)
     {
         (_from, _to) = (from, to);
         for (int j = 0; j < _form.Limbs; j++)
-            AddRow(j);
+            AddLimbProduct(j);
         for (int end = 1; end <= Math.Min(from, _vectors); end++)
             FoldStageEndingAt(end);
 
@@ -75,14 +92,14 @@ internal sealed class SpreadProduct
     }
 
     /// <summary>
-    /// Adds limb j of y times x. In a square, the row takes only limb j of x, and the limbs above it twice.
+    /// Adds limb j of y times x. In a square, it takes only limb j of x, and the limbs above it twice.
     /// </summary>
-    private void AddRow(int j)
+    private void AddLimbProduct(int j)
     {
         Value limb = default;
         for (int vector = _from; vector < _to; vector++)
         {
-            int first = vector * _places - _padding - j;
+            int first = vector * _places - _padding - j; // The limb of x for this vector's lowest column.
             int lowestWanted = _isSquare ? j : 0;
             if (first >= _form.Limbs || first + _places <= lowestWanted)
                 continue;
@@ -95,19 +112,24 @@ internal sealed class SpreadProduct
         }
     }
 
-    /// <summary>Stages are counted down from the top of the low half. Where none ends, this does nothing.</summary>
+    /// <summary>
+    /// Adds to this block's columns the fold of the stage that lies just below a vector, if one ends there. Stages are
+    /// counted down from the top of the low half.
+    /// </summary>
     private void FoldStageEndingAt(int end)
     {
         int lowest = Math.Max(_from, end);
         int highest = Math.Min(_to, end + _form.ModulusVectors);
-        if ((_vectors - end) % _form.StageVectors != 0 || lowest >= highest)
+        bool endsStage = (_vectors - end) % _form.StageVectors == 0;
+        if (!endsStage || lowest >= highest)
             return;
-        for (int place = Math.Max(_padding, (end - _form.StageVectors) * _places); place < end * _places; place++)
+        int firstPlace = Math.Max(_padding, (end - _form.StageVectors) * _places);
+        for (int place = firstPlace; place < end * _places; place++)
         {
             Value limb = Repeat(_lowLimbs, place);
-            int row = _form.FoldRowAt(end * _places - place);
+            int factor = _form.FoldFactorAt(end * _places - place);
             for (int vector = lowest; vector < highest; vector++)
-                _columns.AddProduct(vector, limb, _constants[row + vector - end]);
+                _columns.AddProduct(vector, limb, _constants[factor + vector - end]);
         }
     }
 
@@ -122,9 +144,8 @@ internal sealed class SpreadProduct
             return run;
         int vector = (_places + first) / _places - 1;
         int place = (_places + first) % _places;
-        return run = place == 0
-            ? Source(vector)
-            : _code.Align(Source(vector), Source(vector + 1), place * _form.Numbers);
+        run = place == 0 ? Source(vector) : _code.Align(Source(vector), Source(vector + 1), place * _form.Numbers);
+        return run;
     }
 
     /// <summary>A vector of x, or of 2x for a square. Beyond either end there is no value.</summary>

@@ -5,38 +5,36 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Cpu.Emitted.Spread;
 
-/// <summary>The window table of a <see cref="SpreadMultiplier"/>. It is small enough to look up in one go.</summary>
+/// <summary>The table of a <see cref="SpreadMultiplier"/>. It is small enough to look up in one go.</summary>
 internal sealed unsafe class SpreadTable(
     SpreadMultiplier multiplier, SpreadRoutines routines, int mostTurns, Vector512<long>* scratch, Arena arena)
-    : WindowTable
+    : PowerTable
 {
-    private readonly int _vectors = routines.Form.Vectors;
+    private readonly int _vectors = routines.Form.Vectors, _numbers = routines.Form.Numbers;
     private readonly Vector512<long>* _entries = arena.Take<Vector512<long>>(mostTurns * routines.Form.Vectors * Size);
-    private readonly void* _chosen = multiplier.NewNumber();
+    private readonly Number* _chosen = multiplier.NewNumber();
 
     [MethodImpl(AggressiveOptimization)]
-    public override void Set(int entry, void* number)
+    public override void Set(int entry, Number* product, in Moduli moduli)
     {
-        for (int vector = 0; vector < multiplier.Turns * _vectors; vector++)
-            _entries[vector * Size + entry] = ((Vector512<long>*)number)[vector];
+        int vectors = multiplier.TurnsFor(moduli.Lanes) * _vectors;
+        for (int vector = 0; vector < vectors; vector++)
+            _entries[vector * Size + entry] = ((Vector512<long>*)product)[vector];
     }
 
     [MethodImpl(AggressiveOptimization)]
-    public override void Get(void* number, Vector512<long>* window)
+    public override void Get(Number* number, Vector512<long>* window, in Moduli moduli)
     {
-        for (int turn = 0, at = 0; turn < multiplier.Turns; turn++, at += _vectors)
-        {
-            long* lanes = (long*)window + turn * routines.Form.Numbers;
-            routines.LookUp.Run((Vector512<long>*)number + at, lanes, _entries + at * Size, scratch);
-        }
+        for (int lane = 0, at = 0; lane < moduli.Lanes; lane += _numbers, at += _vectors)
+            routines.LookUp.Run((Vector512<long>*)number + at, (long*)window + lane, _entries + at * Size, scratch);
     }
 
     [MethodImpl(AggressiveOptimization)]
-    public override void Step(void* power, Vector512<long>* window)
+    public override void Step(Number* power, Vector512<long>* window, in Moduli moduli)
     {
-        Get(_chosen, window);
-        for (int i = 0; i < WindowBits; i++)
-            multiplier.Multiply(power, power, power);
-        multiplier.Multiply(power, power, _chosen);
+        Get(_chosen, window, moduli);
+        for (int square = 0; square < WindowBits; square++)
+            multiplier.Multiply(power, power, power, moduli);
+        multiplier.Multiply(power, power, _chosen, moduli);
     }
 }

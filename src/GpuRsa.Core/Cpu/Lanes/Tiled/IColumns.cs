@@ -2,7 +2,8 @@ namespace GpuRsa.Cpu.Lanes.Tiled;
 
 /// <summary>
 /// The column sums of a long multiplication that are being worked on, held in registers, for one vector of lanes.
-/// A tile is <see cref="Tile"/> limbs in a row, and the product of two tiles spans 2·Tile − 1 columns.
+/// A tile is <see cref="Tile"/> neighbouring limbs, and the product of two tiles spans 2·Tile − 1 columns.
+/// The lowest <see cref="Tile"/> of those are finished together, and the rest then move down to take their place.
 /// No member may branch on a value or take an address from one.
 /// </summary>
 /// <typeparam name="TLimb">One balanced digit of each lane.</typeparam>
@@ -36,7 +37,8 @@ internal unsafe interface IColumns<TLimb, TConstants> where TLimb : unmanaged wh
     void AddSquare(TLimb* x, TLimb* twice);
 
     /// <summary>
-    /// Finds the tile of the quotient whose product with the modulus's lowest tile clears the lowest columns.
+    /// Takes Montgomery's step for each of the lowest columns. That finds the tile of the quotient whose product with
+    /// the modulus's lowest tile clears them.
     /// </summary>
     void Reduce(TLimb* quotient, TLimb* modulus, TConstants* constants);
 
@@ -44,8 +46,8 @@ internal unsafe interface IColumns<TLimb, TConstants> where TLimb : unmanaged wh
     void AddOverhang(TLimb* quotient, TLimb* modulus);
 
     /// <summary>Writes the lowest columns out as a tile of balanced limbs.</summary>
-    void Emit(TLimb* result, TConstants* constants);
+    void WriteLimbs(TLimb* result, TConstants* constants);
 
-    /// <summary>Drops the lowest columns, whose carry <see cref="Reduce"/> or <see cref="Emit"/> has taken.</summary>
+    /// <summary>Drops the lowest columns, once they have been cleared or written out.</summary>
     void Advance();
 }

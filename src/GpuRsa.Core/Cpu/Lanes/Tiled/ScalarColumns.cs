@@ -3,8 +3,10 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Cpu.Lanes.Tiled;
 
-/// <summary>The last resort, for any processor: one lane, with limbs short enough that a column fits a 64-bit integer.</summary>
-internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
+/// <summary>
+/// The last resort, for any processor: one lane, with limbs short enough that a column fits a 64-bit integer.
+/// </summary>
+internal unsafe struct ScalarColumns : IColumns<long, ScalarConstants>
 {
     private long _c0, _c1, _c2, _carry;
 
@@ -12,9 +14,10 @@ internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
     public static int Tile => 2;
 
     /// <summary>A product is at most 2^(2·bits − 2), and the carry is less than one more.</summary>
-    public static bool Holds(int products, int limbBits) => double.ScaleB(products + 1, 2 * limbBits - 2) < double.ScaleB(1, 63);
+    public static bool Holds(int products, int limbBits) =>
+        double.ScaleB(products + 1, 2 * limbBits - 2) < double.ScaleB(1, 63);
 
-    public static Constants Prepare(int limbBits, long* inverses) => new(limbBits, *inverses);
+    public static ScalarConstants Prepare(int limbBits, long* inverses) => new(limbBits, *inverses);
 
     public static long ToLimb(long* digits) => *digits;
 
@@ -39,9 +42,11 @@ internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
     }
 
     [MethodImpl(AggressiveInlining)]
-    public void Reduce(long* quotient, long* modulus, Constants* constants)
+    public void Reduce(long* quotient, long* modulus, ScalarConstants* constants)
     {
-        _c1 += (quotient[0] = Clear(_c0, modulus[0], constants)) * modulus[1];
+        long first = Clear(_c0, modulus[0], constants);
+        quotient[0] = first;
+        _c1 += first * modulus[1];
         quotient[1] = Clear(_c1, modulus[0], constants);
     }
 
@@ -49,7 +54,7 @@ internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
     public void AddOverhang(long* quotient, long* modulus) => _c0 += quotient[1] * modulus[1];
 
     [MethodImpl(AggressiveInlining)]
-    public void Emit(long* result, Constants* constants)
+    public void WriteLimbs(long* result, ScalarConstants* constants)
     {
         result[0] = Carry(_c0, constants);
         result[1] = Carry(_c1, constants);
@@ -58,24 +63,30 @@ internal unsafe struct ScalarColumns : IColumns<long, ScalarColumns.Constants>
     [MethodImpl(AggressiveInlining)]
     public void Advance() => (_c0, _c1, _c2) = (_c2, 0, 0);
 
+    /// <summary>Returns the q for which column + q·modulus has a low limb of zero, and carries the rest.</summary>
     [MethodImpl(AggressiveInlining)]
-    private long Clear(long column, long modulus, Constants* constants)
+    private long Clear(long column, long modulus, ScalarConstants* constants)
     {
-        long sum = column + _carry, quotient = constants->LowLimb(sum * constants->Inverse);
+        long sum = column + _carry;
+        long quotient = constants->LowLimb(sum * constants->NegatedInverse);
         _carry = (sum + quotient * modulus) >> constants->Bits;
         return quotient;
     }
 
+    /// <summary>Returns a column's low limb, and carries the rest.</summary>
     [MethodImpl(AggressiveInlining)]
-    private long Carry(long column, Constants* constants)
+    private long Carry(long column, ScalarConstants* constants)
     {
-        long sum = column + _carry, limb = constants->LowLimb(sum);
+        long sum = column + _carry;
+        long limb = constants->LowLimb(sum);
         _carry = (sum - limb) >> constants->Bits;
         return limb;
     }
+}
 
-    internal readonly record struct Constants(int Bits, long Inverse)
-    {
-        public long LowLimb(long x) => x << -Bits >> -Bits;
-    }
+/// <summary>The width of a limb, and −1/N modulo its radix.</summary>
+internal readonly record struct ScalarConstants(int Bits, long NegatedInverse)
+{
+    /// <summary>The low bits of x, as a signed number.</summary>
+    public long LowLimb(long x) => (x << (64 - Bits)) >> (64 - Bits);
 }

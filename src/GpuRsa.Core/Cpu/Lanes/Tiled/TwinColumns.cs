@@ -5,13 +5,15 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Cpu.Lanes.Tiled;
 
-/// <summary>
-/// AVX-512 with limbs of up to 52 bits. A column sum S is kept twice: rounded, as a double, and exactly modulo 2^64,
-/// as an integer. While the rounding errors stay below 2^63, the two together give S. A product costs three instructions.
-/// </summary>
-internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Constants>
+/// <summary>Columns for AVX-512 without IFMA, with limbs of up to 52 bits.</summary>
+/// <remarks>
+/// A column's sum S has over 100 bits, and no instruction gives them all. So it is kept twice. A double has its top
+/// bits, with a rounding error, and an integer has its low 64 bits exactly. While the error stays below 2^63, only one
+/// number near the double has those low bits, so the two together give S. A product costs three instructions.
+/// </remarks>
+internal unsafe struct TwinColumns : IColumns<Twin, TwinConstants>
 {
-    private Limb _c0, _c1, _c2, _c3, _c4, _c5, _c6, _c7, _c8;
+    private Twin _c0, _c1, _c2, _c3, _c4, _c5, _c6, _c7, _c8;
     private Vector512<long> _carry;
 
     public static int Width => 8;
@@ -21,29 +23,34 @@ internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Cons
     /// After j products |S| ≤ j·2^(2·bits − 2), and that step errs by at most 2^−53 of it. So in all the error is below
     /// (products + 1)²·2^(2·bits − 56); holding that to 2^62 leaves room for the carry, which is below 2^59.
     /// </summary>
-    public static bool Holds(int products, int limbBits) => limbBits <= 52 && double.ScaleB((products + 1.0) * (products + 1), 2 * limbBits - 56) <= 1L << 62;
+    public static bool Holds(int products, int limbBits)
+    {
+        double error = double.ScaleB((products + 1.0) * (products + 1), 2 * limbBits - 56);
+        return limbBits <= 52 && error <= 1L << 62;
+    }
 
-    public static Constants Prepare(int limbBits, long* inverses) => new()
+    public static TwinConstants Prepare(int limbBits, long* inverses) => new()
     {
         Bits = Vector512.Create((ulong)limbBits),
-        Spare = Vector512.Create(64 - (ulong)limbBits),
-        Inverse = Vector512.Load(inverses) << (64 - limbBits),
-        Down = Vector512.Create(double.ScaleB(1, -limbBits)),
+        SpareBits = Vector512.Create(64 - (ulong)limbBits),
+        NegatedInverse = Vector512.Load(inverses) << (64 - limbBits),
+        OverRadix = Vector512.Create(double.ScaleB(1, -limbBits)),
     };
 
     [MethodImpl(AggressiveInlining)]
-    public static Limb ToLimb(long* digits) => ToLimb(Vector512.Load(digits));
+    public static Twin ToLimb(long* digits) => ToLimb(Vector512.Load(digits));
 
     [MethodImpl(AggressiveInlining)]
-    public static void ToDigits(Limb* limb, long* digits) => limb->Low.Store(digits);
+    public static void ToDigits(Twin* limb, long* digits) => limb->Low.Store(digits);
 
     [MethodImpl(AggressiveInlining)]
-    public static void Double(Limb* limb, Limb* twice) => *twice = new() { Rounded = limb->Rounded + limb->Rounded, Low = limb->Low + limb->Low };
+    public static void Double(Twin* limb, Twin* twice) =>
+        *twice = new() { Rounded = limb->Rounded + limb->Rounded, Low = limb->Low + limb->Low };
 
     [MethodImpl(AggressiveInlining)]
-    public void AddProduct(Limb* x, Limb* y)
+    public void AddProduct(Twin* x, Twin* y)
     {
-        Limb y0 = y[0], y1 = y[1], y2 = y[2], y3 = y[3], y4 = y[4], t;
+        Twin y0 = y[0], y1 = y[1], y2 = y[2], y3 = y[3], y4 = y[4], t;
         t = x[0]; _c0.Add(t, y0); _c1.Add(t, y1); _c2.Add(t, y2); _c3.Add(t, y3); _c4.Add(t, y4);
         t = x[1]; _c1.Add(t, y0); _c2.Add(t, y1); _c3.Add(t, y2); _c4.Add(t, y3); _c5.Add(t, y4);
         t = x[2]; _c2.Add(t, y0); _c3.Add(t, y1); _c4.Add(t, y2); _c5.Add(t, y3); _c6.Add(t, y4);
@@ -52,9 +59,10 @@ internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Cons
     }
 
     [MethodImpl(AggressiveInlining)]
-    public void AddSquare(Limb* x, Limb* twice)
+    public void AddSquare(Twin* x, Twin* twice)
     {
-        _c0.Add(x[0], x[0]); _c1.Add(twice[0], x[1]); _c2.Add(twice[0], x[2]); _c3.Add(twice[0], x[3]); _c4.Add(twice[0], x[4]);
+        _c0.Add(x[0], x[0]); _c1.Add(twice[0], x[1]); _c2.Add(twice[0], x[2]);
+        _c3.Add(twice[0], x[3]); _c4.Add(twice[0], x[4]);
         _c2.Add(x[1], x[1]); _c3.Add(twice[1], x[2]); _c4.Add(twice[1], x[3]); _c5.Add(twice[1], x[4]);
         _c4.Add(x[2], x[2]); _c5.Add(twice[2], x[3]); _c6.Add(twice[2], x[4]);
         _c6.Add(x[3], x[3]); _c7.Add(twice[3], x[4]);
@@ -62,21 +70,25 @@ internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Cons
     }
 
     [MethodImpl(AggressiveInlining)]
-    public void Reduce(Limb* quotient, Limb* modulus, Constants* constants)
+    public void Reduce(Twin* quotient, Twin* modulus, TwinConstants* constants)
     {
-        Limb* n = modulus;
-        Limb q;
-        quotient[0] = q = Clear(_c0, n, constants); _c1.Add(q, n[1]); _c2.Add(q, n[2]); _c3.Add(q, n[3]); _c4.Add(q, n[4]);
-        quotient[1] = q = Clear(_c1, n, constants); _c2.Add(q, n[1]); _c3.Add(q, n[2]); _c4.Add(q, n[3]);
-        quotient[2] = q = Clear(_c2, n, constants); _c3.Add(q, n[1]); _c4.Add(q, n[2]);
-        quotient[3] = q = Clear(_c3, n, constants); _c4.Add(q, n[1]);
+        Twin* n = modulus;
+        Twin q;
+        quotient[0] = q = Clear(_c0, n, constants);
+        _c1.Add(q, n[1]); _c2.Add(q, n[2]); _c3.Add(q, n[3]); _c4.Add(q, n[4]);
+        quotient[1] = q = Clear(_c1, n, constants);
+        _c2.Add(q, n[1]); _c3.Add(q, n[2]); _c4.Add(q, n[3]);
+        quotient[2] = q = Clear(_c2, n, constants);
+        _c3.Add(q, n[1]); _c4.Add(q, n[2]);
+        quotient[3] = q = Clear(_c3, n, constants);
+        _c4.Add(q, n[1]);
         quotient[4] = Clear(_c4, n, constants);
     }
 
     [MethodImpl(AggressiveInlining)]
-    public void AddOverhang(Limb* quotient, Limb* modulus)
+    public void AddOverhang(Twin* quotient, Twin* modulus)
     {
-        Limb* q = quotient, n = modulus;
+        Twin* q = quotient, n = modulus;
         _c0.Add(q[1], n[4]);
         _c0.Add(q[2], n[3]); _c1.Add(q[2], n[4]);
         _c0.Add(q[3], n[2]); _c1.Add(q[3], n[3]); _c2.Add(q[3], n[4]);
@@ -84,7 +96,7 @@ internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Cons
     }
 
     [MethodImpl(AggressiveInlining)]
-    public void Emit(Limb* result, Constants* constants)
+    public void WriteLimbs(Twin* result, TwinConstants* constants)
     {
         result[0] = Carry(_c0, constants);
         result[1] = Carry(_c1, constants);
@@ -101,47 +113,57 @@ internal unsafe struct TwinColumns : IColumns<TwinColumns.Limb, TwinColumns.Cons
     }
 
     [MethodImpl(AggressiveInlining)]
-    private static Limb ToLimb(Vector512<long> x) => new() { Rounded = Avx512DQ.ConvertToVector512Double(x), Low = x };
+    private static Twin ToLimb(Vector512<long> x) => new() { Rounded = Avx512DQ.ConvertToVector512Double(x), Low = x };
 
+    /// <summary>Returns the q for which column + q·modulus has a low limb of zero, and carries the rest.</summary>
     [MethodImpl(AggressiveInlining)]
-    private Limb Clear(Limb column, Limb* modulus, Constants* constants)
+    private Twin Clear(Twin column, Twin* modulus, TwinConstants* constants)
     {
-        Limb quotient = ToLimb(Avx512F.ShiftRightArithmeticVariable(Avx512DQ.MultiplyLow(column.Low + _carry, constants->Inverse), constants->Spare));
+        // The inverse lies at the top of its lane. So the product does too, and a signed shift brings it down balanced.
+        Vector512<long> atTop = Avx512DQ.MultiplyLow(column.Low + _carry, constants->NegatedInverse);
+        Twin quotient = ToLimb(Avx512F.ShiftRightArithmeticVariable(atTop, constants->SpareBits));
+
         // The column's low limb plus the product is a multiple of 2^bits, with few enough bits above for a double.
-        Vector512<double> rest = Avx512F.FusedMultiplyAdd(quotient.Rounded, modulus->Rounded, Carry(column, constants).Rounded);
-        _carry += Avx512DQ.ConvertToVector512Int64WithTruncation(rest * constants->Down);
+        Twin lowLimb = Carry(column, constants);
+        Vector512<double> cleared = Avx512F.FusedMultiplyAdd(quotient.Rounded, modulus->Rounded, lowLimb.Rounded);
+        _carry += Avx512DQ.ConvertToVector512Int64WithTruncation(cleared * constants->OverRadix);
         return quotient;
     }
 
-    // Splits S + carry into a balanced limb and the next carry.
+    /// <summary>Splits S + carry into a balanced limb, which it returns, and the next carry.</summary>
     [MethodImpl(AggressiveInlining)]
-    private Limb Carry(Limb column, Constants* constants)
+    private Twin Carry(Twin column, TwinConstants* constants)
     {
-        Vector512<long> high = Avx512DQ.ConvertToVector512Int64WithTruncation(column.Rounded * constants->Down);
+        // The double tells roughly how many times the radix goes into S. What that leaves is below 2^63 in size, so
+        // the integer gives it exactly.
+        Vector512<long> high = Avx512DQ.ConvertToVector512Int64WithTruncation(column.Rounded * constants->OverRadix);
         Vector512<long> rest = column.Low - Avx512F.ShiftLeftLogicalVariable(high, constants->Bits) + _carry;
-        Vector512<long> limb = Avx512F.ShiftRightArithmeticVariable(Avx512F.ShiftLeftLogicalVariable(rest, constants->Spare), constants->Spare);
+
+        Vector512<long> atTop = Avx512F.ShiftLeftLogicalVariable(rest, constants->SpareBits);
+        Vector512<long> limb = Avx512F.ShiftRightArithmeticVariable(atTop, constants->SpareBits);
         _carry = high + Avx512F.ShiftRightArithmeticVariable(rest - limb, constants->Bits);
         return ToLimb(limb);
     }
+}
 
-    /// <summary>A limb, for which both forms are exact, or a column sum.</summary>
-    internal struct Limb
+/// <summary>A limb, for which both forms are exact, or a column sum.</summary>
+internal struct Twin
+{
+    public Vector512<double> Rounded;
+    public Vector512<long> Low;
+
+    [MethodImpl(AggressiveInlining)]
+    public void Add(in Twin x, in Twin y)
     {
-        public Vector512<double> Rounded;
-        public Vector512<long> Low;
-
-        [MethodImpl(AggressiveInlining)]
-        public void Add(in Limb x, in Limb y)
-        {
-            Rounded = Avx512F.FusedMultiplyAdd(x.Rounded, y.Rounded, Rounded);
-            Low += Avx512DQ.MultiplyLow(x.Low, y.Low);
-        }
+        Rounded = Avx512F.FusedMultiplyAdd(x.Rounded, y.Rounded, Rounded);
+        Low += Avx512DQ.MultiplyLow(x.Low, y.Low);
     }
+}
 
-    internal struct Constants
-    {
-        public Vector512<ulong> Bits, Spare;
-        public Vector512<long> Inverse;
-        public Vector512<double> Down;
-    }
+/// <summary>The width of a limb in several forms, and −1/N modulo its radix, shifted to the top of each lane.</summary>
+internal struct TwinConstants
+{
+    public Vector512<ulong> Bits, SpareBits;
+    public Vector512<long> NegatedInverse;
+    public Vector512<double> OverRadix;
 }

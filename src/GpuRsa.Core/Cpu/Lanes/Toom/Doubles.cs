@@ -9,12 +9,18 @@ using Wide = System.Runtime.Intrinsics.Vector512<double>;
 namespace GpuRsa.Cpu.Lanes.Toom;
 
 /// <summary>
-/// Arithmetic on one register of doubles. T is <see cref="Vector512{T}"/>, or <see cref="Vector{T}"/> for AVX2 and NEON.
-/// The framework has no public interface over the two, and a wrapper struct makes the JIT copy registers.
+/// Arithmetic on one register of doubles. T is <see cref="Vector512{T}"/>, or <see cref="Vector{T}"/> for AVX2 and
+/// NEON. The framework has no public interface over the two, and a wrapper struct makes the JIT copy registers.
 /// </summary>
 internal static unsafe class Doubles
 {
+    /// <summary>
+    /// The doubles from 2^52 to 2^53 are just the integers, and this is the middle one. So adding it to a number below
+    /// 2^51 in size rounds that to an integer, and leaves the integer in the low bits of the sum.
+    /// </summary>
     private const double Unit = 3L << 51;
+
+    /// <summary>The bits of the double <see cref="Unit"/>.</summary>
     private const long UnitBits = 0x4338L << 48;
 
     extension<T>(T) where T : unmanaged
@@ -39,22 +45,30 @@ internal static unsafe class Doubles
     [MethodImpl(AggressiveInlining)]
     public static T Fma<T>(T a, T b, T c) where T : unmanaged => typeof(T) == typeof(Wide)
         ? BitCast<Wide, T>(Vector512.FusedMultiplyAdd(BitCast<T, Wide>(a), BitCast<T, Wide>(b), BitCast<T, Wide>(c)))
-        : BitCast<Narrow, T>(Vector.FusedMultiplyAdd(BitCast<T, Narrow>(a), BitCast<T, Narrow>(b), BitCast<T, Narrow>(c)));
+        : BitCast<Narrow, T>(
+            Vector.FusedMultiplyAdd(BitCast<T, Narrow>(a), BitCast<T, Narrow>(b), BitCast<T, Narrow>(c)));
 
+    /// <summary>The same value in every lane.</summary>
     [MethodImpl(AggressiveInlining)]
-    public static T All<T>(double value) where T : unmanaged =>
-        typeof(T) == typeof(Wide) ? BitCast<Wide, T>(Vector512.Create(value)) : BitCast<Narrow, T>(Vector.Create(value));
+    public static T All<T>(double value) where T : unmanaged => typeof(T) == typeof(Wide)
+        ? BitCast<Wide, T>(Vector512.Create(value))
+        : BitCast<Narrow, T>(Vector.Create(value));
 
-    /// <summary>Adding this, and taking it off again, rounds a number below 2^(51 + bits) in size to a multiple of 2^bits.</summary>
+    /// <summary>What <see cref="Round"/> needs, to round to a multiple of 2^bits.</summary>
     [MethodImpl(AggressiveInlining)]
     public static T Rounder<T>(int bits) where T : unmanaged => All<T>(Unit * (1 << bits));
 
-    /// <summary>For integers below 2^51 in size, which fit a rounded double's low bits. AVX2 has no instruction to convert them.</summary>
+    /// <summary>The nearest multiple of 2^bits, for an x below 2^(51 + bits) in size.</summary>
+    [MethodImpl(AggressiveInlining)]
+    public static T Round<T>(T x, T rounder) where T : unmanaged => x + rounder - rounder;
+
+    /// <summary>Converts integers below 2^51 in size, for which AVX2 has no instruction.</summary>
     [MethodImpl(AggressiveInlining)]
     public static T Load<T>(long* integers) where T : unmanaged => AddToBits(*(T*)integers, UnitBits) - All<T>(Unit);
 
     [MethodImpl(AggressiveInlining)]
-    public static void Store<T>(T x, long* integers) where T : unmanaged => *(T*)integers = AddToBits(x + All<T>(Unit), -UnitBits);
+    public static void Store<T>(T x, long* integers) where T : unmanaged =>
+        *(T*)integers = AddToBits(x + All<T>(Unit), -UnitBits);
 
     [MethodImpl(AggressiveInlining)]
     private static T AddToBits<T>(T x, long addend) where T : unmanaged => typeof(T) == typeof(Wide)

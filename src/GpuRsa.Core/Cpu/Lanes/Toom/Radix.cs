@@ -1,10 +1,14 @@
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.Intrinsics;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Cpu.Lanes.Toom;
 
-/// <summary>The widths of a limb's three small digits: two of <paramref name="LowBits"/>, and one on top.</summary>
+/// <summary>
+/// The widths of a limb's three small digits: two of <paramref name="LowBits"/>, and one on top. Small digits are
+/// balanced, so one of w bits is at most 2^(w − 1) in size.
+/// </summary>
 internal readonly record struct Radix(int LowBits, int TopBits)
 {
     /// <summary>Whole tiles of this fit the primes of RSA-1024 to RSA-4096 closely.</summary>
@@ -18,40 +22,82 @@ internal readonly record struct Radix(int LowBits, int TopBits)
     /// <summary>Four limbs are five <see cref="Digits"/>.</summary>
     public int DigitBits => 4 * LimbBits / 5;
 
-    /// <summary>
-    /// Whether a column of so many products stays exact. The largest number that <see cref="Carries{T}"/> forms is its
-    /// value at 2 less its value at −1, and a top digit may stray past its range by about the count of products.
-    /// </summary>
+    /// <summary>Whether a column of so many products stays exact, as a double does up to 2^53.</summary>
     public bool Holds(int products)
     {
-        double low = 1 << (LowBits - 1), top = (1 << (TopBits - 1)) + 2 * products, atTwo = 3 * low + 4 * top, atOne = 2 * low + top;
-        return products * (atTwo * atTwo + atOne * atOne) <= 1L << 53;
+        double mostLow = 1 << (LowBits - 1);
+        double mostTop = (1 << (TopBits - 1)) + 2 * products; // Carries derives the excess.
+        double mostAtTwo = mostLow + 2 * mostLow + 4 * mostTop;
+        double mostAtMinusOne = 2 * mostLow + mostTop;
+
+        // The largest number that is ever formed is a column's value at −1 less its value at 2.
+        return products * (mostAtTwo * mostAtTwo + mostAtMinusOne * mostAtMinusOne) <= 1L << 53;
     }
 
-    /// <summary>Writes the numbers as small digits, balanced.</summary>
-    public unsafe void Split(Digits digits, Vector512<long>* small) => Regroup(digits.Start, new(digits.Bits, digits.Bits), small, this, digits.Count * digits.Bits);
-
-    public unsafe void Join(Vector512<long>* small, Digits digits) => Regroup(small, this, digits.Start, new(digits.Bits, digits.Bits), digits.Count * digits.Bits);
-
-    // Each digit is added to the new one in which it starts, and what overhangs that is carried.
+    /// <summary>Cuts numbers from −R to R − 1 into small digits. The highest takes whatever is left.</summary>
     [MethodImpl(AggressiveOptimization)]
-    private static unsafe void Regroup(Vector512<long>* from, Radix old, Vector512<long>* to, Radix wanted, int bits)
+    public unsafe void Split(Digits digits, Vector512<long>* small)
     {
-        Vector512<long> sum = default;
-        for (int read = 0, written = 0, start = 0, width; bits > 0; bits -= width, start -= width)
+        Debug.Assert(digits.Bits == DigitBits && digits.Count % 5 == 0);
+        Vector512<long>* next = digits.Start;
+        Vector512<long> unread = default, carry = default;
+        int unreadBits = 0;
+        int highest = 3 * (digits.Count * digits.Bits / LimbBits) - 1;
+        for (int i = 0; i < highest; i++)
         {
-            Vector512<long> overhang = default;
-            for (width = wanted.Width(written); start < width; start += old.Width(read++))
+            // Take the next bits of the number, some of which may lie in the next digit.
+            int width = Width(i);
+            Vector512<long> bits = unread;
+            if (unreadBits >= width)
             {
-                Vector512<long> digit = from[read];
-                sum += digit << start & Vector512.Create((1L << width) - 1);
-                overhang += digit >> (width - start);
+                unread >>>= width;
             }
-            Vector512<long> carry = (sum + Vector512.Create(1L << (width - 1))) >> width;
-            to[written++] = sum - (carry << width);
-            sum = carry + overhang;
+            else
+            {
+                bits |= *next << unreadBits;
+                unread = *next++ >>> (width - unreadBits);
+                unreadBits += digits.Bits;
+            }
+            unreadBits -= width;
+
+            // From half of 2^width up, a small digit becomes negative, and the next makes up for it.
+            Vector512<long> half = Vector512.Create(1L << (width - 1));
+            Vector512<long> mask = Vector512.Create((1L << width) - 1);
+            Vector512<long> raised = (bits & mask) + half + carry;
+            small[i] = (raised & mask) - half;
+            carry = raised >>> width;
         }
+
+        // Only one bit above the digits is taken for the sign, so even a lane that holds nonsense gives a small digit.
+        Vector512<long> signAtTop = next[-1] << (63 - digits.Bits);
+        small[highest] = (signAtTop >> (63 - TopBits)) + carry;
     }
 
-    private int Width(int index) => (uint)index % 3 == 2 ? TopBits : LowBits;
+    /// <summary>Undoes <see cref="Split"/>, for small digits that need be only nearly balanced.</summary>
+    [MethodImpl(AggressiveOptimization)]
+    public unsafe void Join(Vector512<long>* small, Digits digits)
+    {
+        Debug.Assert(digits.Bits == DigitBits && digits.Count % 5 == 0);
+        Vector512<long> mask = Vector512.Create((1L << digits.Bits) - 1);
+        Vector512<long>* next = digits.Start;
+        Vector512<long> sum = default;
+        int count = 3 * (digits.Count * digits.Bits / LimbBits);
+        for (int i = 0, offset = 0; i < count; offset += Width(i++))
+        {
+            if (offset + Width(i) <= digits.Bits)
+            {
+                sum += small[i] << offset;
+                continue;
+            }
+
+            // This small digit overhangs. Its low bits finish one digit, and the rest begin the next.
+            *next++ = sum + ((small[i] << offset) & mask);
+            sum = small[i] >> (digits.Bits - offset);
+            offset -= digits.Bits;
+        }
+        *next = sum;
+        digits.MakePlain();
+    }
+
+    private int Width(int smallDigit) => (uint)smallDigit % 3 == 2 ? TopBits : LowBits;
 }

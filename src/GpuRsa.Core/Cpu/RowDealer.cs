@@ -3,12 +3,13 @@ using GpuRsa.Cpu.Lanes;
 namespace GpuRsa.Cpu;
 
 /// <summary>
-/// Deals a batch's rows out to threads, in slices that shrink toward the end so that all finish together.
+/// Deals a batch's rows out to threads, a <em>portion</em> at a time. Portions shrink toward the end of the batch, so
+/// that all threads finish together.
 /// </summary>
 /// <param name="count">The rows in the batch.</param>
 /// <param name="threads">The most threads that may take part.</param>
 /// <param name="minRows">The fewest rows that are worth a thread.</param>
-internal sealed class SliceQueue(int count, int threads, int minRows)
+internal sealed class RowDealer(int count, int threads, int minRows)
 {
     /// <summary>Enough for padding to work in bulk, and few enough to stay in cache.</summary>
     public const int MaxRows = 8 * Digits.Lanes;
@@ -25,11 +26,12 @@ internal sealed class SliceQueue(int count, int threads, int minRows)
         lock (_lock)
         {
             first = _next;
-            // About a quarter of a fair share, in whole groups, since a thread that shares its core may run at half
-            // speed.
-            int fairGroups = (count - first) / threads / Digits.Lanes;
-            int share = threads == 1 ? MaxRows : (fairGroups + 2) / 4 * Digits.Lanes;
-            rows = Math.Min(Math.Clamp(share, minRows, MaxRows), count - first);
+            int left = count - first;
+
+            // A thread that shares its core may run at half speed, so it takes only about a quarter of a fair share.
+            int fairGroups = left / threads / Digits.Lanes;
+            int wanted = threads == 1 ? MaxRows : (fairGroups + 2) / 4 * Digits.Lanes;
+            rows = Math.Min(Math.Clamp(wanted, minRows, MaxRows), left);
             _next += rows;
             return rows > 0;
         }
