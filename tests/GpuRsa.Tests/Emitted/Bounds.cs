@@ -29,7 +29,7 @@ internal sealed class Bounds(bool factorsMustFit)
 
     /// <summary>The most that a lane of these vectors can hold.</summary>
     public ulong Largest(Pointer pointer, int first, int count) =>
-        Enumerable.Range(first, count).Max(vector => Read(Location.OfVector(pointer, vector)).Max());
+        Enumerable.Range(first, count).Max(vector => Read(FixedAddress.OfVector(pointer, vector)).Max());
 
     /// <exception cref="BoundException">A lane can overflow.</exception>
     public Bounds Run(Listing listing)
@@ -42,7 +42,7 @@ internal sealed class Bounds(bool factorsMustFit)
             ulong[] target = registers[instruction.Target], left = registers[instruction.Left];
             if (instruction is { Op: Op.Store, Memory: { } place })
             {
-                _memory[(int)place.Base][place.Bytes / Location.VectorBytes] = [.. target];
+                _memory[(int)place.Base][place.Bytes / FixedAddress.VectorBytes] = [.. target];
                 continue;
             }
             ulong[] right = instruction.Memory is { } address ? Read(address) : registers[instruction.Right];
@@ -55,8 +55,8 @@ internal sealed class Bounds(bool factorsMustFit)
 
     private static ulong Sum(ulong a, ulong b) => a + b >= a ? a + b : throw new BoundException("A sum can overflow.");
 
-    private ulong[] Read(Location address) =>
-        _memory[(int)address.Base].GetValueOrDefault(address.Bytes / Location.VectorBytes)
+    private ulong[] Read(FixedAddress address) =>
+        _memory[(int)address.Base].GetValueOrDefault(address.Bytes / FixedAddress.VectorBytes)
         ?? throw new InvalidOperationException($"{address} is read, and was neither given nor written.");
 
     private ulong Top(in Instruction instruction, int lane, ulong[] target, ulong[] left, ulong[] right)
@@ -77,7 +77,7 @@ internal sealed class Bounds(bool factorsMustFit)
             case Op.Align: return lane + count < Digits.Lanes ? right[lane + count] : left[lane + count - Digits.Lanes];
             case Op.Select: return ulong.MaxValue;
             case Op.BroadcastOne or Op.BroadcastTwo:
-                int first = instruction.Memory!.Value.Bytes % Location.VectorBytes / sizeof(ulong);
+                int first = instruction.Memory!.Value.Bytes % FixedAddress.VectorBytes / sizeof(ulong);
                 return right[first + (instruction.Op == Op.BroadcastTwo ? lane % 2 : 0)];
             case Op.AddLow or Op.AddHigh:
                 ulong high = Math.BigMul(Factor(a, Low52) << 12, Factor(b, Low52), out _);

@@ -115,7 +115,7 @@ public sealed unsafe class EmbeddingTests
     /// <summary>Loads or stores registers 16 to 31, which the runtime's own code seldom touches.</summary>
     private static NativeRoutine OnUpperRegisters(Op op) => new(new(
         [.. Enumerable.Range(0, 16)
-            .Select(i => new Instruction(op, (byte)(16 + i), Memory: Location.OfVector(Pointer.Result, i)))],
+            .Select(i => new Instruction(op, (byte)(16 + i), Memory: FixedAddress.OfVector(Pointer.Result, i)))],
         ScratchVectors: 0));
 
     private static void SkipUnlessX64() => Assert.SkipUnless(

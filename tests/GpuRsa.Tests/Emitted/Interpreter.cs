@@ -34,7 +34,7 @@ internal sealed unsafe class Interpreter(Code code) : Routine(code.ScratchVector
             if (instruction.Memory is { } address)
             {
                 nint place = pointers[(int)address.Base] + address.Bytes;
-                if (place % Location.VectorBytes != 0 && instruction.Op is not (Op.BroadcastOne or Op.BroadcastTwo))
+                if (place % FixedAddress.VectorBytes != 0 && instruction.Op is not (Op.BroadcastOne or Op.BroadcastTwo))
                     Assert.Fail($"{instruction} is not aligned.");
                 right = ref *(Lanes*)place;
             }

@@ -83,7 +83,7 @@ internal sealed class Allocator
         byte tied = Fetch(step.Tied);
         byte left = Fetch(step.Left);
         byte right = _values[step.Right.Step].Register;
-        Location? memory = MemoryOperand(step);
+        FixedAddress? memory = MemoryOperand(step);
 
         // Operands are read before the result is written, so the result may take the register of one that dies here.
         Advance(step.Left, _laterUses[time].Left);
@@ -111,11 +111,11 @@ internal sealed class Allocator
     }
 
     /// <summary>Where a step's last operand is read from, or null if from a register.</summary>
-    private Location? MemoryOperand(Step step)
+    private FixedAddress? MemoryOperand(Step step)
     {
         if (step.Op is not (Op.BroadcastOne or Op.BroadcastTwo))
             return _values[step.Right.Step].IsInRegister ? null : _values[step.Right.Step].Home;
-        Location vector = Save(step.Right.Step);
+        FixedAddress vector = Save(step.Right.Step);
         return vector with { Bytes = vector.Bytes + step.Immediate * sizeof(long) };
     }
 
@@ -163,13 +163,13 @@ internal sealed class Allocator
     }
 
     /// <summary>Makes sure that a value is in memory, and says where.</summary>
-    private Location Save(int value)
+    private FixedAddress Save(int value)
     {
         ref Whereabouts where = ref _values[value];
         if (where.Home is { } home)
             return home;
         int index = _freeSlots.Count > 0 ? _freeSlots.Pop() : _scratchVectors++;
-        Location slot = Location.OfVector(Pointer.Scratch, index);
+        FixedAddress slot = FixedAddress.OfVector(Pointer.Scratch, index);
         _instructions.Add(new(Op.Store, where.Register, Memory: slot));
         (where.Home, where.IsSpilled) = (slot, true);
         return slot;
@@ -188,7 +188,7 @@ internal sealed class Allocator
         ref Whereabouts where = ref _values[operand.Step];
         if (where is not { NextUse: Never, IsSpilled: true, Home: { } slot })
             return;
-        _freeSlots.Push(slot.Bytes / Location.VectorBytes);
+        _freeSlots.Push(slot.Bytes / FixedAddress.VectorBytes);
         (where.Home, where.IsSpilled) = (null, false);
     }
 
@@ -200,7 +200,7 @@ internal sealed class Allocator
         for (uint unsaved = registers & _usedRegisters; unsaved != 0; unsaved &= unsaved - 1)
         {
             byte register = (byte)BitOperations.TrailingZeroCount(unsaved);
-            Location slot = Location.OfVector(Pointer.Scratch, _scratchVectors++);
+            FixedAddress slot = FixedAddress.OfVector(Pointer.Scratch, _scratchVectors++);
             _instructions.Insert(0, new(Op.Store, register, Memory: slot));
             _instructions.Add(new(Op.Copy, register, Memory: slot));
         }
@@ -217,7 +217,7 @@ internal sealed class Allocator
         public byte Register;
 
         /// <summary>Where memory holds it, if it does.</summary>
-        public Location? Home;
+        public FixedAddress? Home;
 
         /// <summary>Whether that home is a slot of the scratch, which is freed after its last use.</summary>
         public bool IsSpilled;

@@ -15,7 +15,7 @@ internal static class Encoder
     /// it is fetched, and most is read at <see cref="Pointer.Second"/>. So the caller passes that this much too high,
     /// which brings its first 256 vectors into reach.
     /// </summary>
-    public const int BiasOfSecond = 128 * Location.VectorBytes;
+    public const int BiasOfSecond = 128 * FixedAddress.VectorBytes;
 
     private const int LongestInstruction = 11;
 
@@ -111,5 +111,5 @@ internal static class Encoder
     /// after its slash, and wide is its W1.
     /// </summary>
     private readonly record struct Opcode(
-        byte Map, byte Byte, byte Extension = 0, byte BytesRead = Location.VectorBytes, bool IsWide = true);
+        byte Map, byte Byte, byte Extension = 0, byte BytesRead = FixedAddress.VectorBytes, bool IsWide = true);
 }

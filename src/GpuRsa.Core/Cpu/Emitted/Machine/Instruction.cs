@@ -33,11 +33,11 @@ internal enum Op : byte
 internal enum Pointer : byte { Result, First, Second, Scratch }
 
 /// <summary>A fixed distance from an argument. Memory has no other name, so no address can depend on data.</summary>
-internal readonly record struct Location(Pointer Base, int Bytes)
+internal readonly record struct FixedAddress(Pointer Base, int Bytes)
 {
     public const int VectorBytes = 64;
 
-    public static Location OfVector(Pointer pointer, int index) => new(pointer, index * VectorBytes);
+    public static FixedAddress OfVector(Pointer pointer, int index) => new(pointer, index * VectorBytes);
 }
 
 /// <summary>
@@ -50,4 +50,4 @@ internal readonly record struct Location(Pointer Base, int Bytes)
 /// <param name="Memory">Where the last operand lies, if it is in memory.</param>
 /// <param name="Immediate">A count of bits or of lanes, or a truth table.</param>
 internal readonly record struct Instruction(
-    Op Op, byte Target, byte Left = 0, byte Right = 0, Location? Memory = null, byte Immediate = 0);
+    Op Op, byte Target, byte Left = 0, byte Right = 0, FixedAddress? Memory = null, byte Immediate = 0);

@@ -15,7 +15,7 @@ internal readonly record struct Value(int Step)
 /// <param name="Right">An operand that may be read from memory.</param>
 /// <param name="Immediate">A count of bits or of lanes, or a truth table.</param>
 /// <param name="Place">Where an input lies, or a store goes.</param>
-internal readonly record struct Step(Op Op, Value Tied, Value Left, Value Right, byte Immediate, Location Place);
+internal readonly record struct Step(Op Op, Value Tied, Value Left, Value Right, byte Immediate, FixedAddress Place);
 
 /// <summary>
 /// A routine being written, as a straight list of steps. Calling a method computes nothing: it appends a step, and
@@ -44,10 +44,10 @@ internal sealed class Listing(int reservedScratch = 0)
         return inputs;
     }
 
-    public Value Input(Pointer pointer, int index) => Append(Op.Input, place: Location.OfVector(pointer, index));
+    public Value Input(Pointer pointer, int index) => Append(Op.Input, place: FixedAddress.OfVector(pointer, index));
 
     public void Store(Pointer pointer, int index, Value value) =>
-        Append(Op.Store, left: value, place: Location.OfVector(pointer, index));
+        Append(Op.Store, left: value, place: FixedAddress.OfVector(pointer, index));
 
     /// <summary>Brings an input into a register. Otherwise every step that can read it from memory does.</summary>
     public Value Load(Value input) => Append(Op.Copy, right: input);
@@ -122,7 +122,7 @@ internal sealed class Listing(int reservedScratch = 0)
 
     private Value Append(
         Op op, Value tied = default, Value left = default, Value right = default,
-        int immediate = 0, Location place = default)
+        int immediate = 0, FixedAddress place = default)
     {
         Steps.Add(new(op, tied, left, right, (byte)immediate, place));
         return new(Steps.Count - 1);
