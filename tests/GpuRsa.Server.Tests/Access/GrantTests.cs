@@ -1,4 +1,6 @@
 using System.Security.Cryptography;
+using System.Text.Json.Nodes;
+using GpuRsa.Server.Access;
 using GpuRsa.Server.Protocol;
 
 namespace GpuRsa.Server.Tests.Access;
@@ -94,6 +96,38 @@ public sealed class GrantTests
             "GET", "auth/token/lookup-self",
             headers: headers => headers.Authorization = new("Bearer", Site.TokenOf(Site.Root)));
         Assert.Equal(Site.Root, self["display_name"]);
+    }
+
+    [Fact]
+    public async Task NoOtherSchemeCarriesAToken()
+    {
+        await using LocalServer server = await LocalServer.StartAsync();
+        Answer refused = await server.WithToken(null).SendAsync(
+            "GET", "auth/token/lookup-self",
+            headers: headers => headers.Authorization = new("Digest", Site.TokenOf(Site.Root)));
+        Assert.Equal(403, refused.Status);
+    }
+
+    [Fact]
+    public async Task AGrantOnOneKeyAddsToTheGrantOnEvery()
+    {
+        await using LocalServer server = await LocalServer.StartAsync(
+            site => site.AddClient("both", "*", "verify")["allow"]!["k"] = new JsonArray("sign"));
+        await WalkAsync(server.As("both"), [AnyToken, AnyRight, "sign", "verify"]);
+    }
+
+    [Fact]
+    public void EveryBitOfATokensHashCounts()
+    {
+        Client client = new("client", new Dictionary<string, Rights>(), readsMetrics: false);
+        byte[] hash = SHA256.HashData("token"u8);
+        Assert.Same(client, new ClientTable([(hash, client)]).Find("token"));
+        for (int bit = 0; bit < 8 * hash.Length; bit++)
+        {
+            byte[] near = [.. hash];
+            near[bit / 8] ^= (byte)(1 << (bit % 8));
+            Assert.Null(new ClientTable([(near, client)]).Find("token"));
+        }
     }
 
     private static async Task WalkAsync(Caller caller, string[] has, bool mayUseNoKey = false)

@@ -73,6 +73,25 @@ public sealed class BudgetTests
         }
     }
 
+    [Fact]
+    public async Task ARequestThatTheServerTurnsAwayGivesItsClientsShareBack()
+    {
+        Gate gate = new(() => new(BytesInFlight: 10), _clock);
+        Assert.True(await Take(gate.Bytes, 10));
+        using (Ticket refused = gate.CreateTicket("client", default))
+        {
+            ValueTask<bool> waiting = refused.TakeBytesAsync(5);
+            _clock.Advance(Deadline.Patience);
+            Assert.False(await waiting);
+        }
+
+        gate.Bytes.Return(10);
+        using Ticket next = gate.CreateTicket("client", default);
+        ValueTask<bool> taken = next.TakeBytesAsync(5);
+        _clock.Advance(Deadline.Patience);
+        Assert.True(await taken);
+    }
+
     private Task<bool> Take(Budget budget, long amount, CancellationToken cancellation = default) =>
         budget.TakeAsync(amount, new(_clock), cancellation).AsTask();
 }

@@ -67,6 +67,15 @@ public sealed class SettingsTests
     }
 
     [Fact]
+    public void AHashInOtherLettersIsTheSameToken()
+    {
+        using Site site = new();
+        string hash = (string)site.Json["clients"]![Site.Root]!["token_sha256"]![0]!;
+        site.AddClient("twin", "k")["token_sha256"] = new JsonArray(hash.ToLowerInvariant());
+        Assert.EndsWith("is already a token of 'root'", FaultOf(site.Save()));
+    }
+
+    [Fact]
     public void AFileThatIsNotJsonIsNotQuoted()
     {
         using Site site = new();

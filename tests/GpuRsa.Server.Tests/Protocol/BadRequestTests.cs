@@ -71,6 +71,22 @@ public sealed class BadRequestTests
     }
 
     [Fact]
+    public async Task ABodyAtEachLimitIsTaken()
+    {
+        string[] bodies =
+        [
+            $$"""{"x":{{new('[', 31)}}{{new(']', 31)}}}""",
+            $$"""{"{{new('n', 256)}}":1}""",
+            $"{{{string.Join(',', Enumerable.Range(0, 256).Select(i => $"\"m{i}\":0"))}}}",
+            $"{{\"batch_input\":[{string.Join(',', Enumerable.Repeat("{}", 10_000))}]}}",
+            """{"salt_length":222}""",
+        ];
+        await using LocalServer server = await LocalServer.StartAsync();
+        foreach (string body in bodies)
+            Assert.Equal(200, (await server.Root.PostAsync("sign/k", body)).Status);
+    }
+
+    [Fact]
     public async Task NoRouteChangesOrExportsAKey()
     {
         await using LocalServer server = await LocalServer.StartAsync();

@@ -42,6 +42,16 @@ public sealed class BatchCommandTests : BatchSandbox
     }
 
     [Fact]
+    public void AGapHoldsNothingOfAnEarlierResult()
+    {
+        // So many results fill the writer's buffer, and the gap then lies where one of them did.
+        byte[] good = [.. Enumerable.Repeat(Seal("good"u8), 700).SelectMany(block => block)];
+        Outcome outcome = Batch([.. good, 1], "rewrap -i key.pem -R new.pub --hash sha1 --encoding binary");
+        outcome.Fails("block 701");
+        Assert.Equal(new byte[384], outcome.Bytes[(700 * 384)..]);
+    }
+
+    [Fact]
     public void PlainLinesGoThroughBinaryBlocksAndBack()
     {
         byte[] blocks = Batch("a\n\nb\n", "encrypt -R key.pub --text --encoding binary").Succeeds().Bytes;
