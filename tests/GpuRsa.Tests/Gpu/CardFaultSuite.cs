@@ -68,6 +68,23 @@ public abstract class CardFaultSuite : IDisposable
     public void AFlipInTheRecombinedResultFailsTheItem() =>
         AssertCaught(launch => launch.Arguments is PublicArguments check ? check.Values : null);
 
+    /// <summary>The card has passed the result, and so has not wiped it. The host must.</summary>
+    [Fact]
+    public void AFlipInAVerdictWithholdsTheResult()
+    {
+        _backend.Prepare(_rows.Work, rows: 2);
+        Launch previous = default;
+        _card.BeforeLaunch = (stream, launch) =>
+        {
+            if (previous.Arguments is PublicArguments check)
+                stream.Flip(check.Verdicts / sizeof(uint), bit: 0);
+            previous = launch;
+        };
+        RowJob job = Run();
+        Assert.Equal([0], job.Failed);
+        Assert.Empty(job.Wrong);
+    }
+
     [Fact]
     public void AFlipInAKeyOrItsTablesFailsOnlyThatKeysItem()
     {

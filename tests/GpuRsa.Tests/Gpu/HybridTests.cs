@@ -21,12 +21,21 @@ public sealed class HybridTests : IDisposable
     private readonly ConcurrentQueue<GpuException> _reported = [];
     private readonly HybridBackend _hybrid;
     private Action _finding = () => { };
+    private Action _afterCpuCall = () => { };
     private TimeSpan _cpuCall = TimeSpan.FromSeconds(2);
     private int _cpuRows;
 
     public HybridTests()
     {
-        WatchedBackend cpu = new() { Before = job => _cpuRows += job.Count, After = () => _clock.Advance(_cpuCall) };
+        WatchedBackend cpu = new()
+        {
+            Before = job => _cpuRows += job.Count,
+            After = () =>
+            {
+                _clock.Advance(_cpuCall);
+                _afterCpuCall();
+            },
+        };
         _hybrid = new(cpu, FindCards, _clock, cause =>
         {
             _reported.Enqueue(cause);
@@ -56,6 +65,16 @@ public sealed class HybridTests : IDisposable
         StartGpu(_rows);
         Assert.Equal(0, RowsOnCpu(_rows));
         Assert.Empty(_reported);
+    }
+
+    [Fact]
+    public void TheGpuTakesOverInTheMiddleOfALongBatch()
+    {
+        // The first portion measures the CPU, and the GPU starts during the second.
+        int twoPortions = 2 * 16 * _hybrid.Threads;
+        using KeyedRows rows = new(TenantKeys.Parameters(512, 3), WorkKind.Public, runs: [1, twoPortions, 2]);
+        _afterCpuCall = () => _hybrid.Starting.Wait();
+        Assert.Equal(twoPortions, RowsOnCpu(rows));
     }
 
     [Theory, InlineData(0.4, false), InlineData(0.6, true)]

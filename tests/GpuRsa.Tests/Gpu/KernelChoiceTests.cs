@@ -1,3 +1,4 @@
+using System.Numerics;
 using GpuRsa.Backends;
 using GpuRsa.Gpu.Devices;
 using GpuRsa.Gpu.Devices.Cuda;
@@ -7,6 +8,7 @@ using GpuRsa.Gpu.Families.Tensor;
 using GpuRsa.Gpu.Plans;
 using GpuRsa.Gpu.Ptx;
 using GpuRsa.Tests.Backends;
+using GpuRsa.Tests.Keys;
 using static GpuRsa.Tests.Gpu.Planning;
 
 namespace GpuRsa.Tests.Gpu;
@@ -80,6 +82,16 @@ public sealed class KernelChoiceTests
         using RsaPrivateKey key = KeyShape.Crowded(top);
         Assert.Equal((fits, true),
             (new TensorShape(32).TakesVarTime(key.Numbers), new TensorShape(48).TakesVarTime(key.Numbers)));
+    }
+
+    [Theory, InlineData(false), InlineData(true)]
+    public void EitherPrimeAloneCanRuleTheTensorKernelOut(bool isFirst)
+    {
+        using RsaPrivateKey crowded = KeyShape.Crowded(0xffff), roomy = KeyShape.Crowded(0xfffe);
+        BigInteger high = TestKeys.Number(crowded.Numbers.P), low = TestKeys.Number(roomy.Numbers.P);
+        (BigInteger p, BigInteger q) = isFirst ? (high, low) : (low, high);
+        using RsaPrivateKey key = RsaPrivateKey.FromParameters(TestKeys.FromPrimes(p, q, 65537));
+        Assert.False(new TensorShape(32).TakesVarTime(key.Numbers));
     }
 
     [Fact]

@@ -75,6 +75,19 @@ public sealed class SeveralCardsTests : IDisposable
     }
 
     [Fact]
+    public void ABrokenCardStaysSetAsideThoughItIsLaterOnlyBusy()
+    {
+        _cards[0].BeforeCommand = _ => throw new GpuException(GpuProblem.DeviceError, "wrong");
+        _backend.Open();
+        _cards[0].BeforeCommand = _ => throw _busy;
+        _backend.Open();
+
+        _cards[0].BeforeCommand = _ => Assert.Fail("A broken card was used again.");
+        _clock.Advance(Outage.RetryAfter);
+        _backend.AssertComputes(Work, Job.Again(1));
+    }
+
+    [Fact]
     public void ACallFailsOnlyWhenEveryCardHasAndTheNextTriesThemAgain()
     {
         Array.ForEach(_cards, card => card.BeforeCommand = _ => throw _busy);

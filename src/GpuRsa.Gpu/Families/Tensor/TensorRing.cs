@@ -56,9 +56,13 @@ internal readonly struct TensorRing<TRow>(ArrayView<uint> shared) : IRing<TRow> 
         TRow one = RowOps.Load<TRow>(ref memory[arguments.One.At(item)]);
         x = WindowedPower.Run(ring, x, one, memory, arguments, item);
         RowOps.Store(ref memory[arguments.Values.At(item)], x);
+        Wipe(shared);
+    }
 
-        // Shared memory outlasts the kernel, and the host cannot reach it. So it is wiped here, once all have finished.
-        Group.Barrier();
+    /// <summary>Shared memory outlasts a kernel, and the host cannot reach it. So the group wipes its own.</summary>
+    public static void Wipe(ArrayView<uint> shared)
+    {
+        Group.Barrier(); // Until then, other threads may be reading the matrix.
         for (int i = Group.IdxX; i < SlotsAt + Group.DimX * TensorFold.SlotWords(N); i += Group.DimX)
             shared[i] = 0;
     }
