@@ -121,7 +121,12 @@ internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardSt
 
     public override void Clear(int words) => inner.Clear(words);
 
-    public override void Wait() => Command(nameof(Wait), inner.Wait);
+    /// <summary>A card whose wait really fails has stopped. So one that only pretends to must stop first.</summary>
+    public override void Wait()
+    {
+        inner.Wait();
+        card.BeforeCommand(nameof(Wait));
+    }
 
     public override void Dispose()
     {
