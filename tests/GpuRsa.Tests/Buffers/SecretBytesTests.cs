@@ -1,3 +1,4 @@
+using GpuRsa.Arithmetic;
 using GpuRsa.Buffers;
 using GpuRsa.Tests.Engine;
 
@@ -25,6 +26,24 @@ public sealed class SecretBytesTests
                 if (length >= 32)
                     Assert.Equal(a[at] < b[at], SecretBytes.Less(a, b).IsSetVarTime());
             }
+        }
+    }
+
+    [Fact]
+    public void EveryLengthIsMaskedAndCopiedToItsLastByte()
+    {
+        Random random = new(6);
+        for (int length = 0; length <= 100; length++)
+        {
+            byte[] source = [.. random.Bytes(length).Select(value => (byte)(value | 1))];
+            byte[] original = random.Bytes(length);
+            byte[] target = [.. original];
+            SecretBytes.CopyIf(~Mask.Set, source, target);
+            Assert.Equal(original, target);
+            SecretBytes.Xor(source, target);
+            Assert.Equal(original.Zip(source, (a, b) => (byte)(a ^ b)), target);
+            SecretBytes.CopyIf(Mask.Set, source, target);
+            Assert.Equal(source, target);
         }
     }
 }

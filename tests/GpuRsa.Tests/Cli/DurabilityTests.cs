@@ -35,6 +35,17 @@ public sealed class DurabilityTests : KeyedSandbox
         Assert.Equal("file rename file rename folder ", Calls());
     }
 
+    [Fact]
+    public void AnOutputIsFlushedBeforeItsRenameOnlyIfItReplacesAnother()
+    {
+        const string Encrypt = "encrypt -R new.pub --backend sequential --force -o out/a.age plain";
+        Box.Write("plain", "text");
+        Traced(Encrypt).Succeeds();
+        Assert.Equal("rename ", Calls());
+        Traced(Encrypt).Succeeds();
+        Assert.Equal("file rename ", Calls());
+    }
+
     private Outcome Traced(string arguments, string options = "")
     {
         Assert.SkipUnless(Shell("strace -o /dev/null true").ExitCode == 0, "It needs strace.");

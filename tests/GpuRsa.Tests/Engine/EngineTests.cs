@@ -93,6 +93,28 @@ public sealed class EngineTests : IDisposable
     }
 
     [Fact]
+    public void BadItemBesideAFaultyOneStaysFailed()
+    {
+        using RsaEngine engine = new(new WatchedBackend { FaultyRow = 0 }, TestEngines.Options);
+        using RsaBatch hashes = RsaBatch.From([new byte[32], new byte[31], new byte[32]]);
+        using RsaBatch signatures = engine.SignHash(_key, hashes, Sha256, Pkcs1);
+        Assert.Equal([false, false, true], Enumerable.Range(0, 3).Select(signatures.Succeeded));
+    }
+
+    [Theory, InlineData(1), InlineData(2)]
+    public void ListedKeysThatAreDisposedOfDuringACallStillServeIt(int distinct)
+    {
+        RsaPrivateKey[] keys = [_key, _key, distinct == 1 ? _key : TestKeys.Create(1024)];
+        WatchedBackend backend = new() { Before = _ => Array.ForEach(keys, key => key.Dispose()) };
+        using RsaEngine engine = new(backend, TestEngines.Options);
+        using RSA platform = TestKeys.Platform(1024);
+        Assert.Equal(
+            Enumerable.Range(1, 3).Select(message => platform.SignData([(byte)message], Sha256, Pkcs1)),
+            engine.SignData(keys, _messages, Sha256, Pkcs1).Take());
+        Assert.All(keys, key => Assert.False(key.Numbers.P.ContainsAnyExcept((byte)0)));
+    }
+
+    [Fact]
     public void CallThatThrowsLeavesNoResult()
     {
         WatchedBackend backend = new() { After = () => throw new OperationCanceledException() };

@@ -33,8 +33,10 @@ public sealed class MetricsTests : IDisposable
         byte[] expected = platform.SignData([7], Sha256, Pkcs1);
         using RsaBatch messages = RsaBatch.From([[7], [7], [7]]);
 
-        Assert.Equal(expected, await engine.SignAsync(_key, [7], Sha256, Pkcs1));
-        Assert.Equal([expected, null, expected], (await engine.SignAsync(_key, messages, Sha256, Pkcs1)).Take());
+        TimeSpan hangGuard = TimeSpan.FromMinutes(1);
+        Assert.Equal(expected, await engine.SignAsync(_key, [7], Sha256, Pkcs1).WaitAsync(hangGuard));
+        RsaBatch queued = await engine.SignAsync(_key, messages, Sha256, Pkcs1).WaitAsync(hangGuard);
+        Assert.Equal([expected, null, expected], queued.Take());
         Assert.Equal([expected, null, expected], engine.SignData(_key, messages, Sha256, Pkcs1).Take());
         Assert.Contains("GpuRsa requests", heardOn);
     }

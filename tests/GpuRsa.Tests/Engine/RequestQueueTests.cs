@@ -1,5 +1,6 @@
 using System.Collections.Concurrent;
 using System.Security.Cryptography;
+using GpuRsa.Engine.Jobs;
 using GpuRsa.Engine.Operations;
 using GpuRsa.Engine.Serving;
 using GpuRsa.Tests.Keys;
@@ -162,6 +163,33 @@ public sealed class RequestQueueTests : IDisposable
     }
 
     [Fact]
+    public void WhatARunningSliceGivesACancelledRequestIsWiped()
+    {
+        using CancellationTokenSource source = new();
+        (BatchRequest<RsaBatch> request, RsaBatch results) = StartRequest(count: 3, source.Token);
+        Assert.True(request.TryTake(2));
+        source.Cancel();
+        Assert.True(request.Task.IsCanceled);
+
+        results.Results.Slots.Fill(7); // The slice is still writing.
+        request.Settle(2, failure: null);
+        Assert.False(results.Results.Slots.ContainsAnyExcept((byte)0));
+    }
+
+    // A backlog that miscounts never looks empty, and its worker then spins for ever.
+    [Fact]
+    public void ABacklogIsEmptyOnceItHasDroppedACancelledRequestLongerThanASlice()
+    {
+        using CancellationTokenSource source = new();
+        (BatchRequest<RsaBatch> request, _) = StartRequest(count: 20, source.Token);
+        Backlog backlog = new(new SliceLimit(request.Key.Size, least: 8, most: 8));
+        backlog.Add(request);
+        source.Cancel();
+        Assert.Equal(0, backlog.Take(most: 8).Count);
+        Assert.True(backlog.IsEmpty);
+    }
+
+    [Fact]
     public async Task ManyCallersOfAsRsaShareABatchAndALoneOneKeepsItsThread()
     {
         using RsaEngine engine = new(_backend, TestEngines.Options, _time) { MostLoneCallers = 1 };
@@ -221,6 +249,16 @@ public sealed class RequestQueueTests : IDisposable
 
     private static RsaBatch Messages(int count) =>
         RsaBatch.From([.. Enumerable.Range(0, count).Select(i => (byte)i)], itemLength: 1);
+
+    /// <summary>A request that is in no queue, so that the test can play the worker.</summary>
+    private (BatchRequest<RsaBatch> Request, RsaBatch Results) StartRequest(int count, CancellationToken cancellation)
+    {
+        RsaBatch results = Operation.Raw.NewResults(_key.PublicKey, count);
+        Call call = new(Operation.Raw, Messages(count), results);
+        BatchRequest<RsaBatch> request = new(_key.Numbers, call, inputs: null, results);
+        Assert.True(request.TryStart(cancellation));
+        return (request, results);
+    }
 
     private async Task<Task<byte[]>> HoldWorker()
     {

@@ -82,6 +82,18 @@ public sealed class FolderTests : IDisposable
     }
 
     [Fact]
+    public void AFileThatIsReplacedWhileItsKeyIsUnwrappedIsNotCalledDamaged()
+    {
+        _box.Write("locked/a.age", Encrypt(Data(1), AnyFormat));
+        byte[] replacement = Encrypt(Data(2), AnyFormat);
+        WatchedBackend backend = new() { Before = _ => _box.Write("locked/a.age", replacement) };
+        using RsaEngine engine = new(backend, TestEngines.Options);
+        FileResult result = Assert.Single(EncryptedFolder.Decrypt(engine, [Key], _box["locked"], _box["open"]));
+        Assert.Contains("changed while", Assert.IsType<IOException>(result.Error).Message, StringComparison.Ordinal);
+        Assert.Empty(_box.Files("open"));
+    }
+
+    [Fact]
     public void ARerunFinishesAnInterruptedJobAndReplacesNothing()
     {
         for (int i = 0; i < 3; i++)

@@ -87,6 +87,9 @@ public sealed class HostileFileTests
         Refusal(reference.Blocks([(Data(29), false), (Data(1), true)]));
         Refusal(reference.Blocks([(Data(30), false), ([], true)]));
         Refusal(reference.Blocks([(Data(30), true)], secretLength: 23));
+
+        // The first segment has 1,024 blocks, so this empty one is alone in its segment.
+        Refusal(reference.Blocks([.. Enumerable.Repeat((Data(30), false), 1024), ([], true)]));
     }
 
     [Fact]

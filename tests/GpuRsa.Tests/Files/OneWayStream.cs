@@ -11,8 +11,11 @@ internal abstract class OneWayStream(FileAccess direction) : Stream
 
     public override long Length => throw new NotSupportedException();
 
-    public override long Position { get =>
-        throw new NotSupportedException(); set => throw new NotSupportedException(); }
+    public override long Position
+    {
+        get =>
+        throw new NotSupportedException(); set => throw new NotSupportedException();
+    }
 
     public override int Read(byte[] buffer, int offset, int count) =>
         CanRead ? Read(buffer.AsSpan(offset, count)) : throw new NotSupportedException();

@@ -81,14 +81,14 @@ public sealed class SignatureFileTests
     public void ASignatureThatWasTakenForANumberVerifies()
     {
         (byte[] Message, byte[] Signature) First(Func<byte, bool> startsWith) => Enumerable.Range(0, 10_000)
-            .Select(
-                length => (Data(length), Signer.SignData(Data(length), Sha256, Pkcs1))).First(pair =>
-                    startsWith(pair.Item2[0]));
+            .Select(length => (Data(length), Signature: Signer.SignData(Data(length), Sha256, Pkcs1)))
+            .First(pair => startsWith(pair.Signature[0]));
 
         (byte[] message, byte[] signature) = First(top => top == 0);
         Assert.All(Forms.Values, form => Assert.Same(OtherKey.PublicKey, Verify(Keys, message, form(signature[1..]))));
         (message, signature) = First(top => top >= 0x80);
         Assert.Same(OtherKey.PublicKey, Verify(Keys, message, [0, .. signature]));
+        Assert.Throws<FileSignatureException>(() => Verify(Keys, message, [1, .. signature])); // It is another number.
     }
 
     [Theory, MemberData(nameof(MalformedNames))]
