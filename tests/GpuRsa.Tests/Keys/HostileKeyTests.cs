@@ -3,6 +3,8 @@ using System.Globalization;
 using System.Numerics;
 using System.Text;
 using CsCheck;
+using GpuRsa.Keys.Formats;
+using GpuRsa.Keys.Passwords;
 using static GpuRsa.Tests.Keys.KeyFixtures;
 
 namespace GpuRsa.Tests.Keys;
@@ -75,6 +77,33 @@ public sealed class HostileKeyTests
         for (; WithHugeCount(original, counts) is var hostile && !hostile.SequenceEqual(original); counts++)
             Assert.Equal(RsaKeyProblem.PastLimit, Refusal(hostile));
         Assert.Equal(name.EndsWith("pfx", StringComparison.Ordinal) ? 2 : 1, counts);
+    }
+
+    [Fact]
+    public void EachLimitOnWorkHoldsForAWholeFile()
+    {
+        Action<PasswordWork>[] halves =
+        [
+            work => work.Add(2_500_000),
+            work => work.AddBcrypt(512),
+            work => work.AddArgon2(Argon2Kind.Argon2id, kibibytes: 1 << 16, passes: 16, lanes: 1),
+        ];
+        Assert.All(halves, addHalf =>
+        {
+            PasswordWork work = new();
+            addHalf(work);
+            addHalf(work);
+            Assert.Equal(RsaKeyProblem.PastLimit, Assert.Throws<RsaKeyException>(() => addHalf(work)).Problem);
+        });
+    }
+
+    [Fact]
+    public void OpenSshKeyWhoseHalvesDifferIsRefused()
+    {
+        // The public half comes first, and is what ssh-keygen shows as the key's fingerprint.
+        byte[] key = Seed("binary:foreign/private.openssh");
+        key[key.AsSpan().IndexOf(TestKeys.Parameters(1024).Modulus) + 50] ^= 1;
+        Assert.Equal(RsaKeyProblem.Malformed, Refusal(key));
     }
 
     [Fact]

@@ -40,6 +40,23 @@ public sealed class KeyValidationTests
         Assert.Equal(RsaKeyProblem.Invalid, Refused(wrong));
     }
 
+    [Theory, InlineData(true), InlineData(false)]
+    public void PrivateExponentMustSuitBothPrimes(bool suitsP)
+    {
+        RSAParameters key = TestKeys.Parameters(1024);
+        BigInteger order = TestKeys.Number(suitsP ? key.P : key.Q) - 1;
+        byte[] d = TestKeys.Bytes(TestKeys.Number(key.D) + order, 128);
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(key with { D = d, DP = null, DQ = null }));
+    }
+
+    [Fact]
+    public void CoefficientMustBeBelowItsPrime()
+    {
+        RSAParameters key = TestKeys.Parameters(1024);
+        byte[] unreduced = TestKeys.Bytes(TestKeys.Number(key.InverseQ) + TestKeys.Number(key.P), 65);
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(key with { InverseQ = unreduced }));
+    }
+
     [Fact]
     public void SquareModulusIsRefused()
     {

@@ -1,4 +1,7 @@
 using System.Security.Cryptography;
+using GpuRsa.Backends;
+using GpuRsa.Buffers;
+using GpuRsa.Padding;
 using GpuRsa.Tests.Engine;
 using GpuRsa.Tests.Keys;
 
@@ -19,6 +22,29 @@ public sealed class ImplicitRejectionTests
         Assert.Equal(Enumerable.Range(0, 54), expected.Select(message => message.Length).Distinct().Order());
         EncryptionPadding padding = EncryptionPadding.Pkcs1ImplicitRejection;
         Assert.Equal(expected, TestEngines.Multicore.Decrypt(key, RsaBatch.From(ciphertexts), padding).Take());
+    }
+
+    [Fact]
+    public void EachItemTakesItsMessageFromItsOwnKey()
+    {
+        RSAParameters first = TestKeys.Parameters(512), second = TestKeys.Parameters(256, 256, e: 3);
+        using RsaPrivateKey a = RsaPrivateKey.FromParameters(first), b = RsaPrivateKey.FromParameters(second);
+        RsaPrivateKey[] keys = [a, b, a, a, b, b, a];
+        byte[] ciphertext = [0, .. new Random(6).Bytes(63)];
+        using RsaBatch ciphertexts = RsaBatch.From(keys.Select(_ => ciphertext));
+        byte[][] expected = [.. keys.Select(key => Synthesize(key == a ? first.D : second.D, ciphertext))];
+        Assert.Equal(
+            expected,
+            TestEngines.Sequential.Decrypt(keys, ciphertexts, EncryptionPadding.Pkcs1ImplicitRejection).Take());
+
+        // An engine may bring the items of one key together, but the padding must not rely on that.
+        const int Longest = 53;
+        byte[] slots = new byte[keys.Length * Longest];
+        int[] lengths = new int[keys.Length];
+        WorkKey[] workKeys = [.. keys.Select(key => (WorkKey)key.Numbers)];
+        Items items = new(ciphertexts, 0, keys.Length);
+        ImplicitRejection.Synthesize(workKeys, items, new Rows(slots, keys.Length, Longest), lengths);
+        Assert.Equal(expected, slots.Chunk(Longest).Zip(lengths, (slot, length) => slot[^length..]));
     }
 
     /// <summary>The steps of draft-irtf-cfrg-rsa-guidance for a 64-byte modulus, with the framework's HMAC.</summary>
