@@ -1,5 +1,4 @@
 using System.CommandLine;
-using GpuRsa.Cli.Files;
 
 namespace GpuRsa.Cli.Options;
 
