@@ -15,9 +15,6 @@ internal abstract record LimbShape(string Family, int Limbs, int Team) : Shape(F
     /// <summary>A warp alone cannot keep a scheduler busy, so it takes as long as this many would.</summary>
     private const double LoneWarp = 1.4;
 
-    /// <summary>About 60 ms on an H100. A card ten times slower still stays clear of a desktop's watchdog.</summary>
-    private const double CyclesInLaunch = 1e8;
-
     private static readonly ConcurrentDictionary<(Type Kernels, string Name, int Words), MethodInfo> Methods = new();
 
     public override int MaxModulusBits => LimbBits * Limbs * Team;
@@ -43,7 +40,8 @@ internal abstract record LimbShape(string Family, int Limbs, int Team) : Shape(F
 
     public override double Cycles(CardTraits card, long count)
     {
-        double warpsForEachScheduler = Math.Ceiling(count * Team / (4.0 * card.WarpSize * card.Multiprocessors));
+        double threadsInOneWarpEach = 4.0 * card.WarpSize * card.Multiprocessors; // Each has four schedulers.
+        double warpsForEachScheduler = Math.Ceiling(count * Team / threadsInOneWarpEach);
         return WarpCycles * Math.Max(LoneWarp, warpsForEachScheduler);
     }
 
@@ -60,14 +58,13 @@ internal abstract record LimbShape(string Family, int Limbs, int Team) : Shape(F
     {
         Powers own = powers.InLimbs(script, Limbs * Team, LimbBits);
         KernelCode code = Power(script.Card);
-        int window = Math.Min(MaxWindow, powers.ExponentBits switch { <= 24 => 2, <= 96 => 3, <= 400 => 4, _ => 5 });
-        int windows = (powers.ExponentBits + window - 1) / window;
+        int window = Window(powers.ExponentBits);
+        int windows = WindowedPower.Windows(powers.ExponentBits, window);
         int threads = powers.Halves * Script.RoundUp(script.Count * Team, code.Threads);
-        int tables = script.Take(Script.RoundUp(threads, WindowTable<uint>.Interleaved) * ThreadWords << window);
+        int tableWords = ThreadWords << window;
+        int tables = script.Take(Script.RoundUp(threads, WindowTable<uint>.Interleaved) * tableWords);
 
-        // A turn is a window's squarings and one multiplication.
-        double turnCycles = (window + 1) * Cycles(script.Card, Wave(script.Card));
-        int turnsInLaunch = Math.Max(1, (int)(CyclesInLaunch / turnCycles));
+        int turnsInLaunch = WindowsInLaunch(script.Card, window);
         int end = WindowedPower.EndTurn(window, windows);
         for (int first = WindowedPower.FirstTurn; first < end; first += turnsInLaunch)
         {
@@ -85,8 +82,15 @@ internal abstract record LimbShape(string Family, int Limbs, int Team) : Shape(F
     /// <summary>A kernel of a class that is generic in its row, for this shape's rows.</summary>
     protected KernelCode Code(CardTraits card, Type kernels, string name)
     {
-        MethodInfo method = Methods.GetOrAdd((kernels, name, ThreadWords),
-            static key => key.Kernels.MakeGenericType(RegisterRow.OfLength(key.Words)).GetMethod(key.Name)!);
-        return new(method, Math.Min(card.MaxGroup, GroupThreads), ResidentThreads(card) / GroupThreads);
+        MethodInfo method = Methods.GetOrAdd((kernels, name, ThreadWords), static wanted =>
+            wanted.Kernels.MakeGenericType(RegisterRow.OfLength(wanted.Words)).GetMethod(wanted.Name)!);
+        return new(method, Math.Min(card.MaxGroup, GroupThreads), Groups: ResidentThreads(card) / GroupThreads);
+    }
+
+    /// <summary>A wider window saves multiplications, but its table takes twice as many to fill.</summary>
+    private int Window(int exponentBits)
+    {
+        int best = exponentBits switch { <= 24 => 2, <= 96 => 3, <= 400 => 4, _ => 5 };
+        return Math.Min(MaxWindow, best);
     }
 }

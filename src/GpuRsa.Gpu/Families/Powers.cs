@@ -26,7 +26,8 @@ internal sealed record Powers(
     {
         if (limbBits == 32 && limbs <= Modulus.Limbs)
             return this;
-        int pitch = Script.RoundUp(limbs * ((limbBits + 31) / 32), 4);
+        int wordsInLimb = (limbBits + 31) / 32;
+        int pitch = Script.RoundUp(limbs * wordsInLimb, 4);
         Packing values = new(script.TakeRows(pitch, Halves), limbs, limbBits);
         Packing modulus = values with { Rows = script.TakeKeyRows(pitch, Halves) };
         Packing one = values with { Rows = script.TakeKeyRows(pitch, Halves) };

@@ -15,7 +15,12 @@ internal readonly record struct Region(int Offset, int Pitch = 0, int HalfPitch 
     /// <summary>The same rows, for a launch whose items are the keys.</summary>
     public Region ByKey => this with { Share = 1 };
 
-    public int At(int item) => Offset + (int)((uint)item / (uint)Share) * Pitch + Grid.IdxY * HalfPitch;
+    /// <summary>The first word of an item's row, in the half that this thread works on. For kernels only.</summary>
+    public int At(int item)
+    {
+        int row = (int)((uint)item / (uint)Share);
+        return Offset + row * Pitch + Grid.IdxY * HalfPitch;
+    }
 
     public Region Skip(int words) => this with { Offset = Offset + words };
 

@@ -29,34 +29,53 @@ internal static class Repacking
     public static void Repack(ArrayView<uint> memory, RepackArguments arguments)
     {
         (Packing from, Packing to) = (arguments.From, arguments.To);
-        int item = (int)((uint)Grid.GlobalIndex.X / (uint)to.Limbs), limb = Grid.GlobalIndex.X - item * to.Limbs;
+        int item = (int)((uint)Grid.GlobalIndex.X / (uint)to.Limbs);
+        int limb = Grid.GlobalIndex.X - item * to.Limbs;
         if (item >= arguments.Count)
             return;
 
-        ArrayView<byte> bytes = memory.Cast<byte>();
-        int source = from.Rows.At(item), target = to.Rows.At(item), firstBit = limb * to.Bits;
-        int i = from.Bits == 8 ? firstBit >> 3 : from.Bits == 32 ? firstBit >> 5 : firstBit / 52;
+        // Gather the old limbs that overlap the new one. The first may start below it, and then shifts down.
+        int source = from.Rows.At(item);
+        int firstBit = limb * to.Bits;
+        int old = LimbOf(firstBit, from.Bits);
+        int shift = old * from.Bits - firstBit;
         ulong value = 0;
-        for (int shift = i * from.Bits - firstBit; shift < to.Bits && i < from.Limbs; shift += from.Bits, i++)
+        for (; shift < to.Bits && old < from.Limbs; old++)
         {
-            ulong part = from.Bits == 8 ? bytes[source + from.Limbs - 1 - i]
-                : from.Bits == 32 ? memory[source + i]
-                : memory[source + 2 * i] | (ulong)memory[source + 2 * i + 1] << 32;
+            ulong part = Read(memory, from, source, old);
             value |= shift < 0 ? part >> -shift : part << shift;
+            shift += from.Bits;
         }
+        Write(memory, to, to.Rows.At(item), limb, value);
+    }
 
-        if (to.Bits == 8)
+    /// <summary>Each divisor is spelled out, since a card divides quickly only by a constant.</summary>
+    private static int LimbOf(int bit, int limbBits) => limbBits == 8 ? bit >> 3 : limbBits == 32 ? bit >> 5 : bit / 52;
+
+    private static ulong Read(ArrayView<uint> memory, Packing packing, int row, int limb)
+    {
+        if (packing.Bits == 8)
+            return memory.Cast<byte>()[row + packing.Limbs - 1 - limb];
+        if (packing.Bits == 32)
+            return memory[row + limb];
+        return memory[row + 2 * limb] | ((ulong)memory[row + 2 * limb + 1] << 32);
+    }
+
+    /// <summary>Drops the bits that the limb has no room for.</summary>
+    private static void Write(ArrayView<uint> memory, Packing packing, int row, int limb, ulong value)
+    {
+        if (packing.Bits == 8)
         {
-            bytes[target + to.Limbs - 1 - limb] = (byte)value;
+            memory.Cast<byte>()[row + packing.Limbs - 1 - limb] = (byte)value;
         }
-        else if (to.Bits == 32)
+        else if (packing.Bits == 32)
         {
-            memory[target + limb] = (uint)value;
+            memory[row + limb] = (uint)value;
         }
         else
         {
-            memory[target + 2 * limb] = (uint)value;
-            memory[target + 2 * limb + 1] = (uint)(value >> 32) & 0xfffff;
+            memory[row + 2 * limb] = (uint)value;
+            memory[row + 2 * limb + 1] = (uint)(value >> 32) & 0xfffff;
         }
     }
 }

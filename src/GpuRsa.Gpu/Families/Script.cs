@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Families;
@@ -24,10 +25,15 @@ internal readonly record struct Launch(
     KernelCode Code, int Groups, int Halves, ValueType Arguments, Order Order = Order.InLine);
 
 /// <summary>
-/// What a card does with one chunk of a batch: the launches, and the layout of the one buffer that they see. That
-/// starts with what the host sends: a family's constants, flags for each item, the rows and the keys. The rest starts
-/// as zeros, and all of it ends as zeros.
+/// What a card does with one chunk of a batch: the launches, and the layout of the one buffer that they see.
 /// </summary>
+/// <remarks>
+/// <code>
+/// a family's constants | verdicts | declined | the host's rows | keys | whatever the kernels take
+/// </code>
+/// The host sends all up to the end of the keys, and fetches the verdicts, the declined flags and the rows. The rest
+/// starts as zeros, and all of it ends as zeros. A plan writes a script by taking regions and adding launches in turn.
+/// </remarks>
 internal sealed class Script
 {
     /// <summary>
@@ -53,7 +59,9 @@ internal sealed class Script
     /// <param name="keyWords">In one of the host's keys.</param>
     public Script(CardTraits card, int count, int share, int constantWords, int inputLength, int keyWords)
     {
-        (Card, Count, KeyCount) = (card, count, (count - 1) / share + 1);
+        Debug.Assert(count > 0 && share > 0);
+        (Card, Count) = (card, count);
+        KeyCount = (count - 1) / share + 1;
         Take(constantWords);
         VerdictsAt = TakeBytes(count + SpareRows);
         DeclinedAt = TakeBytes(2 * (count + SpareRows));
@@ -94,6 +102,7 @@ internal sealed class Script
 
     public static int RoundUp(int number, int multiple) => (number + multiple - 1) / multiple * multiple;
 
+    /// <summary>Sets so many words of the buffer aside, and returns where they start.</summary>
     public int Take(int words)
     {
         int offset = Words;
@@ -143,8 +152,11 @@ internal sealed class Script
     public void RepackKeys(Packing from, Packing to, int halves = 1) =>
         AddForKeys(Repacking.Code(Card), to.Limbs, new RepackArguments(from.ByKey, to.ByKey, KeyCount), halves);
 
-    private void AddThreads(KernelCode code, long threads, ValueType arguments, int halves) =>
-        Add(new(code, (int)((threads + code.Threads - 1) / code.Threads), halves, arguments));
+    private void AddThreads(KernelCode code, long threads, ValueType arguments, int halves)
+    {
+        int groups = (int)((threads + code.Threads - 1) / code.Threads);
+        Add(new(code, groups, halves, arguments));
+    }
 
     private int TakeBytes(int bytes) => 4 * Take((bytes + 3) / 4);
 

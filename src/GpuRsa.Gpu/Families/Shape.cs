@@ -5,13 +5,17 @@ namespace GpuRsa.Gpu.Families;
 
 /// <summary>
 /// One way to raise numbers to secret exponents, and all that a plan knows of it. A family is a folder with a subclass
-/// of this, which owns its kernels, their costs, and any tables and conversions that they need.
+/// of this, which owns its kernels, their costs, and any tables and conversions that they need. A shape is one of a
+/// family's sizes: so many limbs in each of so many threads.
 /// </summary>
-/// <param name="Family">The folder's name.</param>
+/// <param name="Family">A name for reports and tests.</param>
 /// <param name="Limbs">In each thread. A kernel is compiled for this.</param>
 /// <param name="Team">Threads for each number.</param>
 internal abstract record Shape(string Family, int Limbs, int Team)
 {
+    /// <summary>About 60 ms on an H100. A card ten times slower still stays clear of a desktop's watchdog.</summary>
+    private const double CyclesInLaunch = 1e8;
+
     public abstract int MaxModulusBits { get; }
 
     /// <summary>Bases are to arrive multiplied by 2 to this, modulo their modulus. Zero asks for plain ones.</summary>
@@ -50,6 +54,13 @@ internal abstract record Shape(string Family, int Limbs, int Team)
 
     /// <summary>The numbers that fill the card once. A private operation takes two.</summary>
     public abstract int Wave(CardTraits card);
+
+    /// <summary>How many windows of an exponent one launch may take. Each is its squarings and one product.</summary>
+    public int WindowsInLaunch(CardTraits card, int window)
+    {
+        double windowCycles = (window + 1) * Cycles(card, Wave(card));
+        return Math.Max(1, (int)(CyclesInLaunch / windowCycles));
+    }
 
     /// <summary>The kernels of its own that it launches, for the checks that every kernel must pass.</summary>
     public abstract IEnumerable<KernelCode> Kernels(CardTraits card);

@@ -21,17 +21,21 @@ internal static class TableOps
         Word[] masks = new Word[entries];
         for (uint entry = 0; entry < entries; entry++)
         {
-            machine.Subtract(machine.Xor(index, entry), 1, Carry.Out); // Borrows only from zero.
+            // Subtracting 1 borrows only from zero, and subtracting that borrow from zero gives all ones.
+            machine.Subtract(machine.Xor(index, entry), 1, Carry.Out);
             masks[entry] = machine.Subtract(0, 0, Carry.In);
         }
-        for (int at = 0, piece = RowOps.Piece(chosen.Length); at < chosen.Length; at += piece)
+
+        int piece = RowOps.Piece(chosen.Length);
+        for (int at = 0; at < chosen.Length; at += piece)
         {
             for (int entry = 0; entry < entries; entry++)
             {
                 // Together the tables outgrow the cache, and would push each other out. So only a quarter of each asks
-                // to stay.
+                // to stay, and the rest is read as a stream.
                 int place = entry * chosen.Length + at;
-                Address from = 4 * place < entries * chosen.Length ? first : first with { Space = $"{first.Space}.cs" };
+                bool stays = 4 * place < entries * chosen.Length;
+                Address from = stays ? first : first with { Space = $"{first.Space}.cs" };
                 foreach ((int i, Word word) in machine.Load(from, place * rows, piece).Index())
                     chosen[at + i] = machine.Select(masks[entry], word, chosen[at + i]);
             }

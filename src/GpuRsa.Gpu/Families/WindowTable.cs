@@ -15,10 +15,13 @@ internal readonly struct WindowTable<TRow> where TRow : unmanaged
 
     public WindowTable(ArrayView<uint> memory, int offset, int entries)
     {
-        int thread = Grid.IdxY * Grid.DimX * Group.DimX + Grid.GlobalIndex.X, lane = thread & Interleaved - 1;
-        _memory = memory;
+        int threadsInHalf = Grid.DimX * Group.DimX;
+        int thread = Grid.IdxY * threadsInHalf + Grid.GlobalIndex.X;
+        int lane = thread & (Interleaved - 1);
         int words = RegisterRow.Length<TRow>();
-        _first = offset + (thread - lane) * entries * words + lane * RowOps.Piece(words);
+        int tablesOfWarp = offset + (thread - lane) * entries * words;
+        _first = tablesOfWarp + lane * RowOps.Piece(words);
+        _memory = memory;
     }
 
     /// <summary>
@@ -39,8 +42,9 @@ internal readonly struct WindowTable<TRow> where TRow : unmanaged
         int entry = 0;
         do
         {
-            chosen =
-                TableOps.Choose(ref _memory[_first + entry * Pitch], chosen, (uint)(digit - entry), Batch, Interleaved);
+            // For a digit before this batch, the index wraps round, and so is past the batch too.
+            uint index = (uint)(digit - entry);
+            chosen = TableOps.Choose(ref _memory[_first + entry * Pitch], chosen, index, Batch, Interleaved);
             entry += Batch;
         } while (entry < entries);
         return chosen;

@@ -32,21 +32,42 @@ internal readonly record struct PowerArguments(
     int FirstTurn, int EndTurn);
 
 /// <summary>
-/// Fixed-window exponentiation, the one algorithm of every kernel that sees a secret exponent. A turn ends in a
-/// multiplication: the first ones fill the table, then there is one for each window, and the last leaves Montgomery
-/// form. May leak: the lengths of the modulus and the exponent.
+/// Fixed-window exponentiation, for every family that holds numbers in limbs. May leak: the lengths of the modulus and
+/// the exponent.
 /// </summary>
+/// <remarks>
+/// Cut the exponent into windows of w bits, and make a table of the base to every power below 2^w. Then go down the
+/// windows. Squaring the power so far w times shifts its exponent up by a window, and multiplying by the table's entry
+/// for the next window's digit fills that in. A zero digit multiplies by 1, and every entry is read each time, so
+/// neither the instructions nor the addresses depend on the exponent.
+///
+/// The work is one loop of turns, each of which ends in a multiplication, so that a kernel holds one copy of that.
+/// Turn i, for i below 2^w, computes the table's entry i. Then there is a turn for each window. The last multiplies by
+/// the plain number 1, which takes the power out of Montgomery form.
+/// </remarks>
 internal static class WindowedPower
 {
+    /// <summary>Entries 0 and 1 need no computing.</summary>
     public const int FirstTurn = 2;
 
+    public static int Windows(int exponentBits, int window) => (exponentBits + window - 1) / window;
+
     public static int EndTurn(int window, int windows) => (1 << window) + windows + 1;
+
+    /// <summary>The bits of an exponent from <paramref name="bit"/> up. A window may lie across two words.</summary>
+    public static uint BitsFrom(ArrayView<uint> memory, int exponent, int bit)
+    {
+        int word = exponent + (bit >> 5);
+        ulong twoWords = memory[word] | ((ulong)memory[word + 1] << 32);
+        return (uint)(twoWords >> (bit & 31));
+    }
 
     public static TRow Run<TRing, TRow>(
         TRing ring, TRow x, TRow one, ArrayView<uint> memory, PowerArguments arguments, int item)
         where TRing : struct, IRing<TRow> where TRow : unmanaged
     {
-        int entries = 1 << arguments.Window, lastTurn = entries + arguments.Windows;
+        int entries = 1 << arguments.Window;
+        int lastTurn = entries + arguments.Windows;
         WindowTable<TRow> table = new(memory, arguments.Tables, entries);
         if (arguments.FirstTurn == FirstTurn)
         {
@@ -56,24 +77,30 @@ internal static class WindowedPower
 
         for (int turn = arguments.FirstTurn; turn < arguments.EndTurn; turn++)
         {
-            int digit = 1, scanned = WindowTable<TRow>.Batch, squarings = 0;
+            // Unless this is a window's turn, the factor is entry 1. That is no secret, so the shortest scan will do.
+            int digit = 1;
+            int scanned = WindowTable<TRow>.Batch;
+            int squarings = 0;
             if (turn == lastTurn)
             {
                 table.Store(1, ring.Unit);
             }
             else if (turn >= entries)
             {
-                int bit = (lastTurn - 1 - turn) * arguments.Window, at = arguments.Exponent.At(item) + (bit >> 5);
-                digit = (int)((memory[at] | (ulong)memory[at + 1] << 32) >> (bit & 31)) & entries - 1;
+                int bit = (lastTurn - 1 - turn) * arguments.Window;
+                digit = (int)BitsFrom(memory, arguments.Exponent.At(item), bit) & (entries - 1);
                 scanned = entries;
+
+                // The power starts as 1, which there is no need to square.
                 if (turn == entries)
                     x = table.Load(0);
                 else
                     squarings = arguments.Window;
             }
 
+            // The last step, with no squarings left, is the multiplication.
             for (; squarings >= 0; squarings--)
-                x = ring.Step(x, squarings > 0, table, scanned, digit);
+                x = ring.Step(x, square: squarings > 0, table, scanned, digit);
             if (turn < entries)
                 table.Store(turn, x);
         }

@@ -7,9 +7,12 @@ using GpuRsa.Gpu.Families.Tensor;
 
 namespace GpuRsa.Gpu.Plans;
 
-/// <summary>
-/// The one place where kernels are chosen: of the shapes that the card allows, those that finish first.
-/// </summary>
+/// <summary>The one place where kernels are chosen.</summary>
+/// <remarks>
+/// Every shape estimates the cycles that it would take for so many numbers on this card. Of the shapes that the card
+/// allows and that hold the modulus, we take the one that would finish first. So a small batch gets many threads for
+/// each number, which is quick, and a large one gets few, which wastes less. Only lengths and counts are read.
+/// </remarks>
 /// <param name="card">Where they will run.</param>
 /// <param name="only">
 /// Lets tests and benchmarks force a kernel. Carry chains still do whatever these shapes cannot.
@@ -17,8 +20,7 @@ namespace GpuRsa.Gpu.Plans;
 /// <param name="spills">Whether a shape has been found to spill registers on this card.</param>
 internal sealed class KernelChoice(CardTraits card, IEnumerable<Shape>? only = null, Func<Shape, bool>? spills = null)
 {
-    /// <summary>The lengths from which runs may be worth a pass of their own.</summary>
-    private static readonly int[] LongRuns = [64, 512, 4096];
+    private const double Never = double.PositiveInfinity;
 
     private readonly Shape[] _wanted = [.. (only ?? Shapes).Where(shape => shape.Suits(card))];
     private readonly Shape[] _chains = [.. ChainShape.All.Where(shape => shape.Suits(card))];
@@ -31,7 +33,6 @@ internal sealed class KernelChoice(CardTraits card, IEnumerable<Shape>? only = n
         .. ResidueShape.All,
     ];
 
-    /// <summary>Reads only the work's lengths.</summary>
     /// <param name="work">What is computed.</param>
     /// <param name="runs">The rows.</param>
     /// <param name="cards">How many cards share them.</param>
@@ -39,43 +40,53 @@ internal sealed class KernelChoice(CardTraits card, IEnumerable<Shape>? only = n
     public Plan Plan(Work work, Runs runs, int cards = 1, bool mayDecline = true)
     {
         SizeClass size = work.Size with { ExponentBits = runs.PublicExponentBits ?? work.Size.ExponentBits };
-        ChainShape ring = Ring(size.ModulusBits, runs.Rows / cards);
+        ChainShape whole = Chains(size.ModulusBits, runs.Rows / cards);
         if (work.Kind == WorkKind.Public)
-            return new PublicPlan(card, size, ring, runs.Share(itemsPerModulus: 1));
+            return new PublicPlan(card, size, whole, runs.Share(itemsPerModulus: 1));
 
         Shape power = Power(size, runs, cards, mayDecline);
         if (work.Kind == WorkKind.Power)
-            return new PowerPlan(card, work.Powers, ring, power);
+            return new PowerPlan(card, work.Powers, whole, power);
 
-        PublicPlan check = new(card, size, ring, runs.Share(power.ItemsPerModulus(card)));
-        return new PrivatePlan(check, Ring(size.PrimeBits, 2L * runs.Rows / cards), power, size.PrimeBits);
+        PublicPlan check = new(card, size, whole, runs.Share(power.ItemsPerModulus(card)));
+        ChainShape half = Chains(size.PrimeBits, 2L * runs.Rows / cards);
+        return new PrivatePlan(check, half, power, size.PrimeBits);
     }
 
-    /// <summary>
-    /// The runs as they are, or the long ones apart from the short ones if two passes finish sooner: long runs fill the
-    /// groups of a kernel that shares a modulus, and short ones would leave them mostly idle.
-    /// </summary>
+    /// <summary>The runs as they are, or cut in two lots if two passes finish sooner.</summary>
+    /// <remarks>
+    /// The fastest kernels need all the items of a group under one key, so the end of a key's run leaves part of a
+    /// group idle. A slower kernel takes a key for each item, and wastes nothing. So the first gets each run's whole
+    /// groups, and the second gets the ends, unless an end is so nearly a group that padding it costs less.
+    /// </remarks>
     public Runs[] Split(SizeClass size, Runs runs)
     {
-        Runs[] best = [runs];
         if (size.Kind != WorkKind.Private || runs.Count == 1)
-            return best;
-        foreach (int length in LongRuns.Where(length => length <= runs.Longest))
-        {
-            Runs[] parts = [runs.Where(run => run.Count >= length), runs.Where(run => run.Count < length)];
-            if (parts[1].Count > 0 && parts.Sum(LeastCycles) < best.Sum(LeastCycles))
-                best = parts;
-        }
-        return best;
+            return [runs];
 
-        double LeastCycles(Runs part) => Cycles(Power(size, part, cards: 1, mayDecline: true), size, part, cards: 1);
+        double Unpadded(Shape shape) => shape.Cycles(card, 2L * runs.Rows);
+        double Unshared(Shape shape) => shape.ItemsPerModulus(card) == 1 ? Unpadded(shape) : Never;
+        Shape? fastest = Fastest(_wanted, size.PrimeBits, Unpadded);
+        Shape? forEnds = Fastest(_wanted, size.PrimeBits, Unshared);
+        if (fastest is null || forEnds is null || fastest == forEnds)
+            return [runs];
+
+        int group = fastest.ItemsPerModulus(card);
+        int longestEnd = (int)(group * Unpadded(fastest) / Unpadded(forEnds));
+        if (runs.Longest <= longestEnd)
+            return [runs];
+
+        double LeastCycles(Runs lot) => Cycles(Power(size, lot, cards: 1, mayDecline: true), size, lot, cards: 1);
+        (Runs groups, Runs ends) = runs.CutEnds(group, longestEnd);
+        bool pays = ends.Count > 0 && LeastCycles(groups) + LeastCycles(ends) < LeastCycles(runs);
+        return pays ? [groups, ends] : [runs];
     }
 
+    /// <summary>The shape for the secret exponentiation.</summary>
     private Shape Power(SizeClass size, Runs runs, int cards, bool mayDecline)
     {
         int bits = size.Kind == WorkKind.Power ? size.ModulusBits : size.PrimeBits;
-        double Cost(Shape shape) =>
-            mayDecline || !shape.MayDecline ? Cycles(shape, size, runs, cards) : double.PositiveInfinity;
+        double Cost(Shape shape) => mayDecline || !shape.MayDecline ? Cycles(shape, size, runs, cards) : Never;
         Shape? best = Fastest(_wanted, bits, Cost);
         if (!mayDecline) // A forced family may have no shape that takes every modulus.
             best ??= Fastest(_chains, bits, Cost);
@@ -87,26 +98,30 @@ internal sealed class KernelChoice(CardTraits card, IEnumerable<Shape>? only = n
         int itemsPerModulus = shape.ItemsPerModulus(card);
         if (size.Kind == WorkKind.Power)
         {
-            return itemsPerModulus == 1
-                ? shape.Cycles(card, runs.Rows / cards) * shape.CostFactor(size.ExponentBits)
-                : double.PositiveInfinity;
+            // Each item has a modulus of its own, and the exponents may be of any length.
+            double cycles = shape.Cycles(card, runs.Rows / cards) * shape.CostFactor(size.ExponentBits);
+            return itemsPerModulus == 1 ? cycles : Never;
         }
-        return shape.Cycles(card, 2 * runs.Padded(runs.Share(itemsPerModulus)) / cards);
+
+        // An item is two numbers, one for each prime.
+        long items = runs.Padded(runs.Share(itemsPerModulus));
+        return shape.Cycles(card, 2 * items / cards);
     }
 
-    /// <summary>For the public operation, and the steps before and after a secret exponentiation.</summary>
-    private ChainShape Ring(int bits, long count)
+    /// <summary>The shape for the public operation, and for the steps round a secret exponentiation.</summary>
+    private ChainShape Chains(int bits, long count)
     {
-        double Cost(Shape shape) => shape is ChainShape ? shape.Cycles(card, count) : double.PositiveInfinity;
-        return (ChainShape)(Fastest(_wanted, bits, Cost) ?? Fastest(_chains, bits, Cost) ?? throw NoKernel(bits));
+        double Cost(Shape shape) => shape is ChainShape ? shape.Cycles(card, count) : Never;
+        Shape? best = Fastest(_wanted, bits, Cost) ?? Fastest(_chains, bits, Cost);
+        return (ChainShape)(best ?? throw NoKernel(bits));
     }
 
     private Shape? Fastest(Shape[] shapes, int bits, Func<Shape, double> cost)
     {
-        (Shape? best, double least) = (null, double.PositiveInfinity);
+        (Shape? best, double least) = (null, Never);
         foreach (Shape shape in shapes)
         {
-            double cycles = shape.MaxModulusBits >= bits ? cost(shape) : double.PositiveInfinity;
+            double cycles = shape.MaxModulusBits >= bits ? cost(shape) : Never;
             if (cycles < least && spills?.Invoke(shape) != true)
                 (best, least) = (shape, cycles);
         }

@@ -31,7 +31,8 @@ internal sealed class KnownAnswer(Plan plan, params KnownAnswer.Case[] cases) : 
     {
         byte[] bytes = HKDF.Expand(HashAlgorithmName.SHA256, SHA256.HashData([(byte)seed]), (bits + 7) / 8);
         BigInteger top = BigInteger.One << (bits - 1);
-        return new BigInteger(bytes, isUnsigned: true) % top | top | 1;
+        BigInteger belowTop = new BigInteger(bytes, isUnsigned: true) % top;
+        return top | belowTop | 1;
     }
 
     public static byte[] Bytes(BigInteger number, int length)
@@ -53,7 +54,8 @@ internal sealed class KnownAnswer(Plan plan, params KnownAnswer.Case[] cases) : 
         for (int row = 0; row < passed.Length; row++)
         {
             Case expected = cases[first + row];
-            if (passed[row] == expected.Passes && rows[(row * plan.ResultLength)..].StartsWith(expected.Result))
+            Span<byte> result = rows.Slice(row * plan.ResultLength, plan.ResultLength);
+            if (passed[row] == expected.Passes && result.SequenceEqual(expected.Result))
                 Interlocked.Increment(ref _right);
         }
     }

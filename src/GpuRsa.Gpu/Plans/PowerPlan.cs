@@ -28,9 +28,11 @@ internal sealed record PowerPlan(CardTraits Card, PowerShape Rows, ChainShape Ri
 
     public override KnownAnswer Test()
     {
-        int bits = Rows.MaxModulusBits, length = Rows.ModulusLength;
+        int bits = Rows.MaxModulusBits;
+        int length = Rows.ModulusLength;
         PowerShape rows = new(length, bits, bits, KnownAnswer.ExponentBits);
-        BigInteger modulus = KnownAnswer.Number(bits, seed: 4), x = KnownAnswer.Number(bits, seed: 5);
+        BigInteger modulus = KnownAnswer.Number(bits, seed: 4);
+        BigInteger x = KnownAnswer.Number(bits, seed: 5);
         byte[] exponent = KnownAnswer.Bytes(KnownAnswer.Exponent, rows.ExponentLength);
         byte[] input = [.. KnownAnswer.Bytes(x, length), .. KnownAnswer.Bytes(modulus, length), .. exponent];
         byte[] power = KnownAnswer.Bytes(BigInteger.ModPow(x, KnownAnswer.Exponent, modulus), length);
@@ -44,11 +46,13 @@ internal sealed record PowerPlan(CardTraits Card, PowerShape Rows, ChainShape Ri
         Packing modulus = Read(script, length, skip: length, Ring.Words);
         Packing exponent = Read(script, Rows.ExponentLength, skip: 2 * length, Powers.ExponentWords(Rows.ExponentBits));
 
+        // Multiplying by the scale times R also reduces a base. There is no second part to mix in.
         Scale scale = Ring.Scale(script, modulus.Rows, Rows.MinModulusBits, Power.RadixBits);
         Region zero = new(script.Take(Ring.Words));
         Ring.Add(script, new MixArguments(Ring.Team, modulus.Rows, values.Rows, scale.TimesR, zero, zero, values.Rows));
+
         Power.Raise(script, new(values, modulus, scale, exponent.Rows, Rows.ExponentBits, Halves: 1));
-        Ring.Reduce(script, modulus.Rows, values.Rows);
+        Ring.Add(script, new ReduceArguments((short)Ring.Team, modulus.Rows, values.Rows));
         script.Repack(values, script.HostRows(length, length));
     }
 

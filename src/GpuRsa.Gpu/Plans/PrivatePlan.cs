@@ -7,10 +7,15 @@ using GpuRsa.Keys;
 
 namespace GpuRsa.Gpu.Plans;
 
-/// <summary>
-/// The private operation: tables, input reduction, both halves, recombination and the check, all on the card.
-/// A key is the check's key, 1/q mod p, and then an exponent and a prime for each half.
-/// </summary>
+/// <summary>The private operation, all of it on the card.</summary>
+/// <remarks>
+/// The input is reduced modulo each of the key's primes, p and q, and raised there to that prime's own exponent. These
+/// are the two halves. The Chinese remainder theorem joins them into the result modulo n. Then the public operation
+/// must lead back to the input, or the result is wiped: a fault in one half would give a result that reveals a prime.
+/// <code>
+/// a key's record:  n | e | 1/q mod p | dp | p | dq | q | zeros
+/// </code>
+/// </remarks>
 /// <param name="Check">The public operation under the same keys.</param>
 /// <param name="Half">Carry chains that hold a prime.</param>
 /// <param name="Power">The exponentiation modulo a prime.</param>
@@ -55,23 +60,27 @@ internal sealed record PrivatePlan(PublicPlan Check, ChainShape Half, Shape Powe
     /// </summary>
     public override KnownAnswer Test()
     {
-        int bits = Math.Min(Math.Min(Half.MaxModulusBits, Power.MaxModulusBits), Check.Size.ModulusBits / 2);
-        int modulusBits = 2 * bits;
-        SizeClass size = new(WorkKind.Private, modulusBits, bits, KnownAnswer.ExponentBits);
+        int longestPrime = Math.Min(Half.MaxModulusBits, Power.MaxModulusBits);
+        int bits = Math.Min(longestPrime, Check.Size.ModulusBits / 2);
+        SizeClass size = new(WorkKind.Private, ModulusBits: 2 * bits, bits, KnownAnswer.ExponentBits);
         PublicPlan check = Check with { Size = size, Share = Power.ItemsPerModulus(Card) };
         PrivatePlan plan = new(check, Half, Power, KnownAnswer.ExponentBits);
 
+        KnownAnswer.Case first = Case(seed: 1, KnownAnswer.Exponent);
         KnownAnswer.Case second = Case(seed: 2, KnownAnswer.OtherExponent);
-        return new(plan, Case(seed: 1, KnownAnswer.Exponent), second, new(second.Key, Row(2), Row(0), Passes: false));
+        KnownAnswer.Case failing = new(second.Key, Input: Row(2), Result: Row(0), Passes: false);
+        return new(plan, first, second, failing);
 
         KnownAnswer.Case Case(int seed, int exponent)
         {
             // The top bits 110 give n its full length, and leave room above p.
-            BigInteger p = KnownAnswer.Number(bits - 3, seed) | (BigInteger)3 << (bits - 2), q = p - 2;
+            BigInteger p = ((BigInteger)3 << (bits - 2)) | KnownAnswer.Number(bits - 3, seed);
+            BigInteger q = p - 2;
+            BigInteger inverseQ = (p - 1) / 2; // q is −2 modulo p, and this is −1/2.
             uint[] key = new uint[plan.KeyWords];
             check.WriteKey(Row(p * q), Row(exponent), key);
-            plan.WriteSecrets(Row(p), Row(q), Row(exponent), Row(exponent), Row((p - 1) / 2), key);
-            return new(key, Row(p - 1), Row(p - 1));
+            plan.WriteSecrets(Row(p), Row(q), Row(exponent), Row(exponent), Row(inverseQ), key);
+            return new(key, Input: Row(p - 1), Result: Row(p - 1));
         }
 
         byte[] Row(BigInteger number) => KnownAnswer.Bytes(number, size.ModulusLength);
@@ -79,43 +88,54 @@ internal sealed record PrivatePlan(PublicPlan Check, ChainShape Half, Shape Powe
 
     protected override void Write(Script script)
     {
-        Region n = script.Keys, halves = n with { HalfPitch = HalfWords };
-        Region primes = halves.Skip(PrimeAt), exponents = halves.Skip(ExponentAt);
+        Region n = script.Keys;
+        Region halves = script.Keys with { HalfPitch = HalfWords };
+        Region primes = halves.Skip(PrimeAt);
+        Region exponents = halves.Skip(ExponentAt);
 
         // Only the recombination and the check need these tables, so they are built beside the exponentiation.
         Scale wholeScale = Check.Scale(script);
-        (Region forP, Region forQ) =
-            Whole.ForKeys(Card).Weigh(script, n, wholeScale, primes.Half(1), n.Skip(InverseAt));
+        Region weight = Whole.ForKeys(Card).Weigh(script, n, wholeScale, q: primes.Half(1), n.Skip(InverseAt));
         script.SetAside();
 
         // The primes' lengths add up to at least that of n, which bounds the shorter one without revealing it.
         int shortestPrime = Check.Size.ModulusBits - Check.Size.PrimeBits;
         Scale primeScale = Half.ForKeys(Card).Scale(script, primes, shortestPrime, Power.RadixBits, halves: 2);
 
-        // An input is low + high·R. Each part is multiplied by its own factor, and divided by R.
-        Region input = script.TakeRows(Math.Max(Whole.Words, 2 * Half.Words));
-        Region values = script.TakeRows(LongestWords, halves: 2);
-        script.Repack(script.HostRows(InputLength, InputLength), new(input, Whole.Words));
-        Region high = input.Skip(Half.Words);
-        MixArguments reduction =
-            new(Half.Team, primes, input, primeScale.TimesR, high, primeScale.TimesRSquared, values);
-        Half.Add(script, reduction, halves: 2);
-
-        Packing bases = new(values, LongestWords), moduli = new(primes, Half.Words);
+        Packing bases = Reduce(script, primes, primeScale);
+        Packing moduli = new(primes, Half.Words);
         Power.Raise(script, new(bases, moduli, primeScale, exponents, ExponentBits, Halves: 2));
 
         script.Rejoin();
         Region result = script.TakeRows(Whole.Words);
-        Whole.Add(script, new MixArguments(Whole.Team, n, values.Half(0), forP, values.Half(1), forQ, result));
+        (Region modP, Region modQ) = (bases.Rows.Half(0), bases.Rows.Half(1));
+        Whole.Add(script, new RecombineArguments(Whole.Team, n, modP, modQ, weight, result));
 
         // The check reads the host's rows anew, so that it also sees a fault in the first copy.
         Check.Finish(script, wholeScale, result, expected: Check.Read(script));
     }
 
+    /// <summary>Each input modulo each prime, times the power of two that the family asks for.</summary>
+    /// <remarks>
+    /// An input is twice as long as a prime, so write it as low + high·R. A Montgomery product divides by R, so low is
+    /// multiplied by the scale times R, and high by the scale times R².
+    /// </remarks>
+    private Packing Reduce(Script script, Region primes, Scale scale)
+    {
+        Region low = script.TakeRows(Math.Max(Whole.Words, 2 * Half.Words));
+        Region high = low.Skip(Half.Words);
+        script.Repack(script.HostRows(InputLength, InputLength), new(low, Whole.Words));
+
+        // The powers will replace these, and be read as numbers as long as n.
+        Region values = script.TakeRows(LongestWords, halves: 2);
+        MixArguments reduction = new(Half.Team, primes, low, scale.TimesR, high, scale.TimesRSquared, values);
+        Half.Add(script, reduction, halves: 2);
+        return new(values, LongestWords);
+    }
+
     private void WriteSecrets(
         ReadOnlySpan<byte> p, ReadOnlySpan<byte> q, ReadOnlySpan<byte> dp, ReadOnlySpan<byte> dq,
-        ReadOnlySpan<byte> inverseQ,
-        Span<uint> record)
+        ReadOnlySpan<byte> inverseQ, Span<uint> record)
     {
         (int exponentAt, int primeAt, int half) = (ExponentAt, PrimeAt, HalfWords);
         Limbs.FromBigEndian(inverseQ, record[InverseAt..exponentAt]);

@@ -50,9 +50,12 @@ internal sealed record PublicPlan(CardTraits Card, SizeClass Size, ChainShape Ri
     /// </summary>
     public void Finish(Script script, Scale scale, Region values, Region? expected = null)
     {
+        Region n = script.Keys;
+        Region e = n.Skip(Ring.Words);
+        int verdicts = expected is null ? PublicArguments.NoVerdicts : script.VerdictsAt;
         Ring.Add(script, new PublicArguments(
-            Ring.Team, script.Keys, scale.TimesR, scale.TimesRSquared, script.Keys.Skip(Ring.Words), Size.ExponentBits,
-            values, expected ?? values, Verdicts: expected is null ? -1 : script.VerdictsAt));
+            Ring.Team, n, R: scale.TimesR, RSquared: scale.TimesRSquared, e, Size.ExponentBits,
+            values, expected ?? values, verdicts));
         script.Repack(new(values, Ring.Words), script.HostRows(InputLength, InputLength));
     }
 

@@ -19,13 +19,18 @@ internal sealed class Runs
     private const int LargestShare = 128;
 
     private readonly RowRun[] _runs;
-    private Tuple<int, long>? _lastPadded;
+
+    /// <summary>The last answer of <see cref="Padded"/>, since a family's shapes ask for one share in turn.</summary>
+    private PaddedCount? _lastPadded;
 
     public Runs(RowRun[] runs)
     {
         _runs = runs;
         foreach (RowRun run in runs)
-            (Rows, Longest) = (Rows + run.Count, Math.Max(Longest, run.Count));
+        {
+            Rows += run.Count;
+            Longest = Math.Max(Longest, run.Count);
+        }
     }
 
     public int Count => _runs.Length;
@@ -46,9 +51,15 @@ internal sealed class Runs
             return new([new(Key: 0, First: 0, rows)]);
         KeySet keys = work.Keys;
         RowRun[] runs = new RowRun[keys.RunOf(rows - 1) + 1];
-        for (int key = 0, first = 0; key < runs.Length; first += runs[key++].Count)
-            runs[key] = new(key, first, Math.Min(keys.End(key), rows) - first);
-        return new(runs) { PublicExponentBits = runs.Length == 1 ? (int)keys[0].Public.Exponent.GetBitLength() : null };
+        int first = 0;
+        for (int key = 0; key < runs.Length; key++)
+        {
+            int end = Math.Min(keys.End(key), rows);
+            runs[key] = new(key, first, Count: end - first);
+            first = end;
+        }
+        int? exponentBits = runs.Length == 1 ? (int)keys[0].Public.Exponent.GetBitLength() : null;
+        return new(runs) { PublicExponentBits = exponentBits };
     }
 
     /// <summary>
@@ -61,7 +72,8 @@ internal sealed class Runs
             return Script.OneKey;
         if (itemsPerModulus > 1)
             return itemsPerModulus;
-        int affordable = Math.Clamp(Rows / Count / PaddingDivisor, 1, LargestShare);
+        int meanLength = Rows / Count;
+        int affordable = Math.Clamp(meanLength / PaddingDivisor, 1, LargestShare);
         return 1 << BitOperations.Log2((uint)affordable);
     }
 
@@ -70,15 +82,42 @@ internal sealed class Runs
     {
         if (share == 1 || Count == 1)
             return Rows;
-        if (_lastPadded is var (lastShare, known) && lastShare == share) // A family's shapes ask one after another.
-            return known;
+        if (_lastPadded is { } last && last.Share == share)
+            return last.Items;
         long items = 0;
         foreach (RowRun run in _runs)
-            items += ((run.Count - 1L) / share + 1) * share;
+        {
+            long shares = (run.Count - 1) / share + 1;
+            items += shares * share;
+        }
         _lastPadded = new(share, items);
         return items;
     }
 
+    /// <summary>
+    /// Parts each run into whole groups and an end. An end that is longer than <paramref name="longestEnd"/> stays with
+    /// its groups.
+    /// </summary>
+    public (Runs Groups, Runs Ends) CutEnds(int group, int longestEnd)
+    {
+        List<RowRun> groups = [];
+        List<RowRun> ends = [];
+        foreach (RowRun run in _runs)
+        {
+            int leftOver = run.Count % group;
+            int cut = leftOver <= longestEnd ? leftOver : 0;
+            int kept = run.Count - cut;
+            if (kept > 0)
+                groups.Add(run with { Count = kept });
+            if (cut > 0)
+                ends.Add(run with { First = run.First + kept, Count = cut });
+        }
+        return (new([.. groups]), new([.. ends]));
+    }
+
     public Runs Where(Predicate<RowRun> wanted) =>
         Array.TrueForAll(_runs, wanted) ? this : new(Array.FindAll(_runs, wanted));
+
+    /// <summary>A class, so that threads which ask at once each see a whole one.</summary>
+    private sealed record PaddedCount(int Share, long Items);
 }

@@ -74,6 +74,13 @@ internal sealed class ProductSum
         _taken = offset + 1;
     }
 
+    /// <summary>The total's lowest word that has not been gathered, as it stands. It changes nothing.</summary>
+    public Word Peek(int offset)
+    {
+        Debug.Assert(offset == _taken);
+        return _machine.Add(_sums[0][offset], _sums[1][offset]);
+    }
+
     public Word Gathered(int offset) => _sums[offset % 2][offset];
 
     /// <summary>The total's next words, up to <paramref name="end"/>. No later product may fall below that.</summary>

@@ -62,7 +62,7 @@ public abstract class CardFaultSuite : IDisposable
 
     [Theory, InlineData(0), InlineData(1)]
     public void AFlipInOneHalfFailsTheItem(int half) =>
-        AssertCaught(launch => launch is { Arguments: MixArguments mix, Halves: 1 } ? half == 0 ? mix.A : mix.B : null);
+        AssertCaught(launch => launch.Arguments is RecombineArguments both ? half == 0 ? both.ModP : both.ModQ : null);
 
     [Fact]
     public void AFlipInTheRecombinedResultFailsTheItem() =>
@@ -92,8 +92,7 @@ public abstract class CardFaultSuite : IDisposable
             launch is { Arguments: ScaleArguments primes, Halves: 2 } ? ForItems(primes.Modulus.Half(1)) : null);
         AssertCaught(launch => launch.Arguments is WeightArguments weights ? ForItems(weights.InverseQ) : null);
         AssertCaught(launch => launch is { Arguments: MixArguments reduction, Halves: 2 } ? reduction.BFactor : null);
-        AssertCaught(
-            launch => launch is { Arguments: MixArguments recombination, Halves: 1 } ? recombination.AFactor : null);
+        AssertCaught(launch => launch.Arguments is RecombineArguments recombination ? recombination.Weight : null);
         AssertCaught(launch => launch.Arguments is PublicArguments check ? check.Modulus : null);
         AssertCaught(launch => launch.Arguments is PublicArguments check ? check.RSquared : null);
     }
@@ -113,8 +112,8 @@ public abstract class CardFaultSuite : IDisposable
         bool filled = false;
         _card.BeforeLaunch = (stream, launch) =>
         {
-            if (launch is { Arguments: MixArguments recombination, Halves: 1 })
-                stream.Flip(recombination.A.Offset, 3);
+            if (launch.Arguments is RecombineArguments recombination)
+                stream.Flip(recombination.ModP.Offset, 3);
         };
         RowJob job = _rows.Job.Again(2, filling: () => filled = true);
         GpuException failure = Assert.Throws<GpuException>(() => _backend.Run(_rows.Work, job, default));

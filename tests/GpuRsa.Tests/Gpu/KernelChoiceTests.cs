@@ -60,8 +60,24 @@ public sealed class KernelChoiceTests
         KernelChoice choice = new(Cards["H100"], LimbShapes);
         int[] RowsInPasses(IEnumerable<int> lengths) =>
             [.. choice.Split(PrivateWork(2048).Size, RunsOf(lengths)).Select(runs => runs.Rows)];
-        Assert.Equal([500_000, 50_000], RowsInPasses([.. Enumerable.Repeat(1, 50_000), 500_000]));
+        Assert.Equal([512_000, 50_000], RowsInPasses([.. Enumerable.Repeat(1, 50_000), 512_000]));
         Assert.Equal([550], RowsInPasses([.. Enumerable.Repeat(1, 50), 500]));
+    }
+
+    /// <summary>
+    /// At RSA-3072 a group has 192 items. So 400 is two groups and a short end, and 380 is nearly two.
+    /// </summary>
+    [Fact]
+    public void ARunsShortEndGoesToAPassWithAKeyForEachItem()
+    {
+        KernelChoice choice = new(Cards["H100"]);
+        Work work = PrivateWork(3072);
+        Runs[] lots = choice.Split(work.Size, RunsOf([380, .. Enumerable.Repeat(400, 1000)]));
+
+        Assert.Equal(["OwnMatrixResidues", "Residues"], lots.Select(lot => choice.Plan(work, lot).Main.Family));
+        Assert.Equal([new(0, First: 0, Count: 380), new(1, First: 380, Count: 384)], lots[0].All[..2].ToArray());
+        Assert.Equal(new(1, First: 764, Count: 16), lots[1].All[0]);
+        Assert.Equal([380 + 384_000, 16_000], lots.Select(lot => lot.Rows));
     }
 
     [Theory, InlineData("GTX 1060"), InlineData("RTX 4090"), InlineData("RTX 5090")]

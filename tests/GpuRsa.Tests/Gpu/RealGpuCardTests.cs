@@ -23,7 +23,7 @@ public sealed class RealGpuCardTests : IDisposable
 
     public void Dispose() => _key.Dispose();
 
-    [Theory, InlineData("Tensor", 32), InlineData("Residues", 9), InlineData("KeyedResidues", 9)]
+    [Theory, InlineData("Tensor", 32), InlineData("Residues", 9), InlineData("OwnMatrixResidues", 9)]
     public void AKernelLeavesZerosInSharedMemory(string family, int limbs)
     {
         Shape[] shapes = Planning.ShapesOf(family, limbs);

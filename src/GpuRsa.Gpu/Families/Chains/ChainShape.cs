@@ -13,21 +13,26 @@ internal record ChainShape(int Limbs, int Team) : LimbShape("Chains", Limbs, Tea
     /// <summary>In a whole number.</summary>
     public int Words => Limbs * Team;
 
-    protected override double WarpCycles => Limbs * (Team * (8.2 * Limbs + 8) + 45);
+    /// <summary>
+    /// A product has a step for each word of a number. A step takes two products for each of a lane's limbs, and two
+    /// shuffles. Settling the carries at the end takes a time for each limb.
+    /// </summary>
+    protected override double WarpCycles => Words * (8.2 * Limbs + 8) + 45 * Limbs;
 
     protected override int MaxWindow => 5;
 
-    public override KernelCode Power(CardTraits card) => Step(card, nameof(ChainKernels<>.Power));
+    public override KernelCode Power(CardTraits card) => ItemKernel(card, nameof(ChainKernels<>.Power));
 
     public override IEnumerable<KernelCode> Kernels(CardTraits card) =>
     [
         Power(card),
-        Step(card, nameof(ChainKernels<>.Mix)),
-        Step(card, nameof(ChainKernels<>.PublicPowerVarTime)),
-        Step(card, nameof(ChainKernels<>.Reduce)),
-        TableStep(card, nameof(TableKernels<>.Scale)),
-        ForKeys(card).TableStep(card, nameof(TableKernels<>.Scale)),
-        ForKeys(card).TableStep(card, nameof(TableKernels<>.Weigh)),
+        ItemKernel(card, nameof(ChainKernels<>.Mix)),
+        ItemKernel(card, nameof(ChainKernels<>.Recombine)),
+        ItemKernel(card, nameof(ChainKernels<>.PublicPowerVarTime)),
+        ItemKernel(card, nameof(ChainKernels<>.Reduce)),
+        TableKernel(card, nameof(TableKernels<>.Scale)),
+        ForKeys(card).TableKernel(card, nameof(TableKernels<>.Scale)),
+        ForKeys(card).TableKernel(card, nameof(TableKernels<>.Weigh)),
     ];
 
     /// <summary>
@@ -44,36 +49,38 @@ internal record ChainShape(int Limbs, int Team) : LimbShape("Chains", Limbs, Tea
         short count = (short)(bits is null ? 2 : 3);
         Region results = script.TakeKeyRows(count * Words, halves);
         ScaleArguments arguments = new(Team, modulus.ByKey, minModulusBits, bits ?? 0, results.ByKey, count);
-        script.AddForKeys(TableStep(script.Card, nameof(TableKernels<>.Scale)), Team, arguments, halves);
-        return new(Plain: bits is null ? default : results.Skip(2 * Words), TimesR: results.Skip(Words),
-            TimesRSquared: results);
+        script.AddForKeys(TableKernel(script.Card, nameof(TableKernels<>.Scale)), Team, arguments, halves);
+
+        Region plain = bits is null ? default : results.Skip(2 * Words);
+        return new(plain, TimesR: results.Skip(Words), TimesRSquared: results);
     }
 
     /// <inheritdoc cref="TableKernels{TRow}.Weigh"/>
-    public (Region ForP, Region ForQ) Weigh(Script script, Region n, Scale scale, Region q, Region inverseQ)
+    public Region Weigh(Script script, Region n, Scale scale, Region q, Region inverseQ)
     {
-        (Region forP, Region forQ) = (script.TakeKeyRows(Words), script.TakeKeyRows(Words));
-        WeightArguments arguments = new(
-            Team, n.ByKey, scale.TimesR.ByKey, scale.TimesRSquared.ByKey, q.ByKey, inverseQ.ByKey, forP.ByKey,
-            forQ.ByKey);
-        script.AddForKeys(TableStep(script.Card, nameof(TableKernels<>.Weigh)), Team, arguments);
-        return (forP, forQ);
+        Region weight = script.TakeKeyRows(Words);
+        WeightArguments arguments =
+            new(Team, n.ByKey, scale.TimesRSquared.ByKey, q.ByKey, inverseQ.ByKey, weight.ByKey);
+        script.AddForKeys(TableKernel(script.Card, nameof(TableKernels<>.Weigh)), Team, arguments);
+        return weight;
     }
 
     public void Add(Script script, MixArguments mix, int halves = 1) =>
-        script.Add(Step(script.Card, nameof(ChainKernels<>.Mix)), Team, mix, halves);
+        Add(script, nameof(ChainKernels<>.Mix), mix, halves);
+
+    public void Add(Script script, RecombineArguments halves) => Add(script, nameof(ChainKernels<>.Recombine), halves);
 
     public void Add(Script script, PublicArguments power) =>
-        script.Add(Step(script.Card, nameof(ChainKernels<>.PublicPowerVarTime)), Team, power);
+        Add(script, nameof(ChainKernels<>.PublicPowerVarTime), power);
 
-    /// <inheritdoc cref="ChainKernels{TRow}.Reduce"/>
-    public void Reduce(Script script, Region modulus, Region values) =>
-        script.Add(
-            Step(script.Card, nameof(ChainKernels<>.Reduce)), Team, new ReduceArguments((short)Team, modulus, values));
+    public void Add(Script script, ReduceArguments values) => Add(script, nameof(ChainKernels<>.Reduce), values);
 
     protected override int ResidentThreads(CardTraits card) => Limbs <= 12 ? 512 : 384;
 
-    private KernelCode Step(CardTraits card, string name) => Code(card, typeof(ChainKernels<>), name);
+    private void Add(Script script, string kernel, ValueType arguments, int halves = 1) =>
+        script.Add(ItemKernel(script.Card, kernel), Team, arguments, halves);
 
-    private KernelCode TableStep(CardTraits card, string name) => Code(card, typeof(TableKernels<>), name);
+    private KernelCode ItemKernel(CardTraits card, string name) => Code(card, typeof(ChainKernels<>), name);
+
+    private KernelCode TableKernel(CardTraits card, string name) => Code(card, typeof(TableKernels<>), name);
 }

@@ -14,13 +14,13 @@ internal readonly record struct EnterArguments(
 
 /// <summary>
 /// The kernel that takes numbers into the Montgomery form whose radix is M. It uses carry chains, whose own radix is
-/// C = R^Limbs. May leak: lengths, never a value.
+/// R = W^Limbs. May leak: lengths, never a value.
 /// </summary>
-/// <typeparam name="TRow">A thread's share of a modulus.</typeparam>
+/// <typeparam name="TRow">A thread's part of a modulus.</typeparam>
 internal static class MontgomeryEntry<TRow> where TRow : unmanaged
 {
     /// <summary>
-    /// From x·C² to x·M. M is longer than a modulus, so it comes as two factors, and each product divides by C.
+    /// From x·R² to x·M. M is longer than a modulus, so it comes as two factors, and each product divides by R.
     /// </summary>
     public static void Enter(ArrayView<uint> memory, EnterArguments arguments)
     {
@@ -30,7 +30,7 @@ internal static class MontgomeryEntry<TRow> where TRow : unmanaged
         for (int half = 0; half < 2; half++)
         {
             int factor = arguments.Constants.HalvesOfM + half * arguments.Constants.Limbs;
-            x = ring.Multiply(x, RowOps.Load<TRow>(ref memory[factor + team.Rank * RegisterRow.Length<TRow>()]));
+            x = ring.Multiply(x, team.LoadAt<TRow>(memory, factor));
         }
         team.Store(memory, arguments.To, x);
     }

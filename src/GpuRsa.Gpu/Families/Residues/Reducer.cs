@@ -3,16 +3,19 @@ using GpuRsa.Gpu.Ptx;
 namespace GpuRsa.Gpu.Families.Residues;
 
 /// <summary>
-/// Instructions that shorten a number modulo one prime of a base, and leave it not fully reduced. R is 2^32.
+/// Instructions that shorten a number modulo one prime of a base, and leave it not fully reduced. W is 2^32.
 /// </summary>
 internal abstract class Reducer(Machine machine)
 {
     protected Machine Machine => machine;
 
-    /// <summary>R less the prime.</summary>
+    /// <summary>W less the prime.</summary>
     protected abstract Word Negated { get; }
 
-    /// <summary>t/R for a 64-bit t, by Montgomery's method: at most t/R plus the prime.</summary>
+    /// <summary>
+    /// t/W modulo the prime, for a 64-bit t, by Montgomery's method. Adding the prime times the quotient, −t/prime mod
+    /// W, makes the lower word zero, and the upper word is the answer. That is at most t/W plus the prime.
+    /// </summary>
     public abstract Word Reduce(Word t);
 
     /// <summary>
@@ -42,23 +45,26 @@ internal sealed class PlainReducer(Machine machine, Word p, Word minusInverse) :
     public override Word Reduce(Word t)
     {
         Word[] halves = Machine.Split(t);
-        return UpperWord(Machine.MultiplyAddLow(halves[0], minusInverse, 0), p, halves);
+        Word quotient = Machine.MultiplyAddLow(halves[0], minusInverse, 0);
+        return UpperWord(quotient, p, halves);
     }
 }
 
 /// <summary>For a prime m = a·2^16 − 1, modulo which 1/2^16 is a.</summary>
 internal sealed class FriendlyReducer(Machine machine, Word plusOne, Word a) : Reducer(machine)
 {
+    /// <summary>−m is a·(−2^16) + 1.</summary>
     protected override Word Negated => Machine.MultiplyAddLow(a, 0xffff0000, 1);
 
     /// <summary>
-    /// R divides (m + 1)², so −1/m is m + 2 modulo R. Adding the quotient times m + 1 instead of m only puts the
-    /// quotient in the lower word, which would have been zero. So m + 1 is the one constant needed.
+    /// W divides (m + 1)², which is m·(m + 2) + 1. So −1/m is m + 2 modulo W. Adding the quotient times m + 1 instead
+    /// of m only puts the quotient in the lower word, which would have been zero. So m + 1 is the one constant needed.
     /// </summary>
     public override Word Reduce(Word t)
     {
         Word[] halves = Machine.Split(t);
-        return UpperWord(Machine.MultiplyAddLow(halves[0], plusOne, halves[0]), plusOne, halves);
+        Word quotient = Machine.MultiplyAddLow(halves[0], plusOne, halves[0]);
+        return UpperWord(quotient, plusOne, halves);
     }
 
     public override Word Fold(Word low, Word upper) => Machine.MultiplyAddLow(Machine.And(low, 0xffff), a, upper);

@@ -8,55 +8,59 @@ namespace GpuRsa.Gpu.Families.Residues;
 /// word overflows, that α is exact, and that a result is fit to be the next factor. A system that fails is refused.
 /// </summary>
 /// <remarks>
-/// Throughout, reducing t modulo a prime leaves at most t/R + the prime, and folding at most high + 2^16 + the prime.
+/// Throughout, reducing t modulo a prime leaves at most t/W + the prime, and folding at most high + 2^16 + the prime.
 /// </remarks>
 internal sealed class ResidueBounds
 {
     public ResidueBounds(ResidueSystem system)
     {
-        ulong m = system.A.Max(), p = system.B.Max();
+        ulong m = system.A.Max();
+        ulong p = system.B.Max();
+        ulong primesOfA = (ulong)system.Places - 1;
 
-        // A stored word is below p if it is trimmed. If not, R/2 is the bound that leaves the most room for what is
-        // added to its square.
+        // A trimmed word is below p, if it was below 2p. An untrimmed bound v leaves v − v²/W for what is added to its
+        // square, and that room is largest at W/2.
         bool trims = Trims(system.Bits);
-        Stored = trims ? p - 1 : R / 2;
+        Stored = trims ? p - 1 : W / 2;
         ulong roomForResult = trims ? 2ul * system.B.Min() - 1 : Stored;
-        Require(roomForResult < R, "a result fits a word");
+        Require(roomForResult < W, "a result fits a word");
 
         // Step 1. Each byte adds less than 255 to α.
         ulong alpha = 255 * (ulong)system.ToA.Length;
         ulong u = LargestHigh(system.ToA, Stored) + (1 << 16) + m + alpha;
-        Require(u < R, "a residue in base A fits a word");
+        Require(u < W, "a residue in base A fits a word");
 
-        // Step 2.
-        ulong keyed = system.OneModulus ? u : u * m / R + m;
-        Digit = u * keyed / R + m;
-        Require(Math.Max(keyed, Digit) < R, "a digit of the quotient fits a word");
+        // Step 2. One factor is first multiplied by the modulus word, which is below m, unless the matrix has that.
+        ulong overModulus = system.OwnMatrix ? u : u * m / W + m;
+        Digit = u * overModulus / W + m;
+        Require(Math.Max(overModulus, Digit) < W, "a digit of the quotient fits a word");
 
-        // Step 3. The quotient is M times a sum of fractions. Under one modulus there is one for each byte, of at most
-        // that byte.
-        Q = system.OneModulus
-            ? (ulong)(system.Count - 1) * (3 * 255 + (Digit >> 24))
-            : (ulong)(system.Count - 1) * Digit / system.A.Min() + 1;
+        // Step 3. The quotient is M·Σ digit/m. In an own matrix each byte stands for a number below m, so it adds less
+        // than its own value to that sum.
+        Q = system.OwnMatrix
+            ? primesOfA * (3 * 255 + (Digit >> 24))
+            : primesOfA * Digit / system.A.Min() + 1;
 
         // Step 4, for words. The low half of what is added, and the rounding of the square, may carry 1 between them.
-        ulong withoutQuotient = Stored * Stored / R + p + 1;
+        ulong withoutQuotient = Stored * Stored / W + p + 1;
         Require(withoutQuotient < roomForResult, "a square leaves room for the quotient");
         MostAdded = roomForResult - withoutQuotient;
-        if (!system.OneModulus)
+        if (!system.OwnMatrix)
         {
             ulong folded = LargestHigh(system.CommonToB(), Digit) + (1 << 16) + p;
-            Require(folded < R && folded * p / R <= MostAdded, "the quotient fits that room");
+            Require(folded < W && folded * p / W <= MostAdded, "the quotient fits that room");
         }
 
-        // Step 4, for numbers. If x and y are below 2QN, then (xy + qN)/M is below 4Q²N²/M + QN.
+        // Step 4, for numbers. If x and y are below 2QN, then (xy + qN)/M is below 4Q²N²/M + QN. That is at most
+        // 2QN if M is at least 4QN.
         BigInteger largest = new BigInteger(2 * Q) << system.Bits;
         Require(system.M >= 2 * largest, "a product is below 2QN again");
 
         // The fractions sum to α + x/P. Each byte's is too large by at most 255 units in the last place, which must not
         // reach α + 1.
         BigInteger one = 1 << FractionBits;
-        Require(largest * one / system.P + 1 + alpha < one, "α is exact");
+        BigInteger trueFraction = largest * one / system.P + 1;
+        Require(trueFraction + alpha < one, "α is exact");
     }
 
     /// <summary>No word of a number in base B is larger.</summary>
@@ -94,7 +98,7 @@ internal sealed class ResidueBounds
                 low += largestByte * (matrix[row][column] & 0xffff);
                 high += largestByte * (matrix[row][column] >> 16);
             }
-            Require(low < R && high + (1 << 16) < R, "a column's sums fit a word");
+            Require(low < W && high + (1 << 16) < W, "a column's sums fit a word");
             largest = Math.Max(largest, high);
         }
         return largest;

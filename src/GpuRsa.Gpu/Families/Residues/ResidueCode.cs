@@ -13,7 +13,7 @@ internal sealed class ResidueCode
 
         Layout = layout;
         Power = new(power.GetMethod(nameof(ResiduePower<,>.Raise))!, layout.Threads, Groups: 1, layout.SharedWords);
-        BuildKey = Step(typeof(ModulusKernels), nameof(ModulusKernels.BuildKey));
+        BuildWords = Step(typeof(ModulusKernels), nameof(ModulusKernels.BuildWords));
         BuildMatrix = Step(typeof(ModulusKernels), nameof(ModulusKernels.BuildMatrix));
         Enter = Step(typeof(MontgomeryEntry<>).MakeGenericType(limbs), nameof(MontgomeryEntry<>.Enter));
         Encode = Step(typeof(ResidueEncoding), nameof(ResidueEncoding.Encode));
@@ -24,7 +24,7 @@ internal sealed class ResidueCode
 
     public KernelCode Power { get; }
 
-    public KernelCode BuildKey { get; }
+    public KernelCode BuildWords { get; }
 
     public KernelCode BuildMatrix { get; }
 
@@ -37,6 +37,7 @@ internal sealed class ResidueCode
     /// <summary>The threads for each number in the kernels that use carry chains. Each has at most 16 limbs.</summary>
     public static int ChainTeam(int bits) => bits <= 2048 ? 4 : 8;
 
+    /// <summary>A kernel before or after the exponentiation.</summary>
     private KernelCode Step(Type kernels, string name) =>
         new(kernels.GetMethod(name)!, Math.Min(Layout.Threads, ResidueLayout.Warpgroup), Groups: 3);
 }

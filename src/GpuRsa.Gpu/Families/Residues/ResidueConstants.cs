@@ -7,31 +7,31 @@ namespace GpuRsa.Gpu.Families.Residues;
 
 /// <summary>
 /// Where the kernels find a <see cref="ResidueSystem"/>'s numbers, in words from the start of the buffer. Unless it
-/// says otherwise, a table has a word for each place of a base. <see cref="WordModulus.Multiply"/> divides by R and
-/// <see cref="WordModulus.Remainder"/> by R^Limbs, so a factor has those powers of R built in.
+/// says otherwise, a table has a word for each place of a base. <see cref="WordModulus.Multiply"/> divides by W and
+/// <see cref="WordModulus.Remainder"/> by W^Limbs, so a factor has those powers of W built in.
 /// </summary>
 /// <param name="Limbs">The words of a modulus.</param>
 /// <param name="Slots">See <see cref="SlotsFor"/>.</param>
 internal readonly record struct ResidueConstants(int Limbs, int Slots)
 {
     /// <summary>
-    /// The binary places of <see cref="Fractions"/>. A prime has more than 24 bits, so a fraction fits a word.
+    /// The binary places of <see cref="Inverses"/>. A prime has more than 24 bits, so its inverse fits a word.
     /// </summary>
-    public const int FractionPlaces = 56;
+    public const int InverseBits = 56;
 
     /// <summary>The binary places of <see cref="Reciprocals"/>: enough to divide 31 bits by 16 exactly.</summary>
-    public const int ReciprocalPlaces = 47;
+    public const int ReciprocalBits = 47;
 
     /// <summary>An <see cref="ExtensionMatrix"/>.</summary>
     public const int ToA = 0;
 
-    public int Count => 4 * Slots;
+    public int Places => 4 * Slots;
 
-    public int ReducerWords => 4 * Count;
+    public int ReducerWords => 4 * Places;
 
     /// <summary>
-    /// The common matrix to B. For one modulus, <see cref="ResidueSystem.Weights"/> instead, from which the card builds
-    /// its own.
+    /// The common matrix to B. With own matrices, the <see cref="ResidueSystem.Weights"/> instead, from which the card
+    /// builds them.
     /// </summary>
     public int ToB => ToA + ExtensionMatrix.Words(Slots);
 
@@ -42,34 +42,36 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
 
     public int PrimesOfA => Reducers + ReducerWords;
 
-    public int PrimesOfB => PrimesOfA + Count;
+    public int PrimesOfB => PrimesOfA + Places;
 
-    /// <summary>Take the inverse of N's remainder to c·R/N mod m.</summary>
-    public int QuotientFactors => PrimesOfB + Count;
+    /// <summary>Take the inverse of N's remainder to c·W/N mod m.</summary>
+    public int QuotientFactors => PrimesOfB + Places;
 
     /// <summary>Take N's remainder to N mod p.</summary>
-    public int PlainFactors => QuotientFactors + Count;
+    public int PlainFactors => QuotientFactors + Places;
 
     /// <summary>Take x's remainder to x·τ mod p.</summary>
-    public int StoredFactors => PlainFactors + Count;
+    public int StoredFactors => PlainFactors + Places;
 
     /// <summary>Take x·τ mod p to its digit in the Chinese remainder theorem's sum.</summary>
-    public int DigitFactors => StoredFactors + Count;
+    public int DigitFactors => StoredFactors + Places;
 
     /// <summary>1/p, rounded up.</summary>
-    public int Fractions => DigitFactors + Count;
+    public int Inverses => DigitFactors + Places;
 
-    /// <summary>d = R mod p. Used only for one modulus, like the next.</summary>
-    public int Radixes => Fractions + Count;
+    /// <summary>d = W mod p. Used only with an own matrix, like the next.</summary>
+    public int Radixes => Inverses + Places;
 
     /// <summary>1/d, rounded up.</summary>
-    public int Reciprocals => Radixes + Count;
+    public int Reciprocals => Radixes + Places;
 
-    /// <summary>The number R^Limbs in base B, the last factor of an exponentiation.</summary>
-    public int LastFactor => Reciprocals + Count;
+    /// <summary>
+    /// The number R = W^Limbs in base B. As the last factor of an exponentiation, it turns x·M into x·R.
+    /// </summary>
+    public int LastFactor => Reciprocals + Places;
 
     /// <summary>Two numbers of <see cref="Limbs"/> words, whose product is M.</summary>
-    public int HalvesOfM => LastFactor + Count;
+    public int HalvesOfM => LastFactor + Places;
 
     /// <summary>P/p for each p, and then −P: the lowest <see cref="CofactorPitch"/> words of each.</summary>
     public int Cofactors => HalvesOfM + 2 * Limbs;
@@ -77,7 +79,7 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
     /// <summary>One word more than a modulus is needed, and rows are aligned to four.</summary>
     public int CofactorPitch => Limbs + 4;
 
-    private int End => Cofactors + (Count + 1) * CofactorPitch;
+    private int End => Cofactors + (Places + 1) * CofactorPitch;
 
     public static ResidueConstants For(int bits) => new(bits / 32, SlotsFor(bits));
 
@@ -86,18 +88,20 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
         ResidueConstants at = For(system.Bits);
         uint[] words = new uint[at.End];
         ExtensionMatrix.Write(system.ToA, words.AsSpan(ToA));
-        if (!system.OneModulus)
+        if (!system.OwnMatrix)
             ExtensionMatrix.Write(system.CommonToB(), words.AsSpan(at.ToB));
-        for (int place = 0; place < at.Count; place++)
+        for (int place = 0; place < at.Places; place++)
         {
             at.WriteForA(system, place, words);
             at.WriteForB(system, place, words);
         }
 
-        BigInteger half = Product(system.A.Skip(at.Count / 2));
+        BigInteger half = Product(system.A.Skip(at.Places / 2));
         Words(half, at.Limbs).CopyTo(words, at.HalvesOfM);
         Words(system.M / half, at.Limbs).CopyTo(words, at.HalvesOfM + at.Limbs);
-        foreach ((int place, BigInteger cofactor) in system.B.Select(p => system.P / p).Append(-system.P).Index())
+
+        BigInteger[] cofactors = [.. system.B.Select(p => system.P / p), -system.P];
+        foreach ((int place, BigInteger cofactor) in cofactors.Index())
             Words(cofactor, at.CofactorPitch).CopyTo(words, at.Cofactors + place * at.CofactorPitch);
         return words;
     }
@@ -106,7 +110,7 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
     private static uint[] Words(BigInteger number, int count)
     {
         uint[] words = new uint[count];
-        BigInteger mask = (BigInteger.One << 32 * count) - 1;
+        BigInteger mask = (BigInteger.One << (32 * count)) - 1;
         (number & mask).TryWriteBytes(MemoryMarshal.AsBytes(words.AsSpan()), out _, isUnsigned: true);
         return words;
     }
@@ -116,32 +120,37 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
     private void WriteForA(ResidueSystem system, int place, uint[] words)
     {
         uint m = system.A[place];
-        uint radix = PowerVarTime(R, (uint)Limbs, m);
+        uint radix = PowerVarTime(W, (uint)Limbs, m);
         FriendlyReducer(m).CopyTo(words, Reducers + 2 * place);
         words[PrimesOfA + place] = m;
 
-        // Inverting N/R^Limbs gives R^(Limbs + 2)/N, and multiplying by this factor takes one R away.
+        // Inverting N/W^Limbs gives W^(Limbs + 2)/N, and multiplying by this factor takes one W away.
         words[QuotientFactors + place] = Product(m, system.QuotientFactors[place], InverseVarTime(radix, m));
     }
 
     private void WriteForB(ResidueSystem system, int place, uint[] words)
     {
-        uint p = system.B[place], tau = system.Tau[place];
-        uint radix = PowerVarTime(R, (uint)Limbs, p);
-        uint[] reducer = system.OneModulus ? [p, Arithmetic.Limbs.MinusInverse(p)] : FriendlyReducer(p);
-        reducer.CopyTo(words, Reducers + 2 * (Count + place));
+        uint p = system.B[place];
+        uint tau = system.Tau[place];
+        uint radix = PowerVarTime(W, (uint)Limbs, p);
+        uint[] reducer = system.OwnMatrix ? [p, Arithmetic.Limbs.MinusInverse(p)] : FriendlyReducer(p);
+        reducer.CopyTo(words, Reducers + 2 * (Places + place));
         words[PrimesOfB + place] = p;
-        words[PlainFactors + place] = Product(p, radix, R);
-        words[StoredFactors + place] = Product(p, tau, radix, R);
-        words[DigitFactors + place] = Product(p, system.DigitFactors[place], R);
-        words[Fractions + place] = checked((uint)((1ul << FractionPlaces) / p + 1));
+
+        // Each has a W for the multiplication to take away. One that follows a remainder has that one's radix too.
+        words[PlainFactors + place] = Product(p, radix, W);
+        words[StoredFactors + place] = Product(p, tau, radix, W);
+        words[DigitFactors + place] = Product(p, system.DigitFactors[place], W);
+        words[Inverses + place] = checked((uint)((1ul << InverseBits) / p + 1));
         words[LastFactor + place] = Product(p, tau, radix);
-        if (!system.OneModulus)
+        if (!system.OwnMatrix)
             return;
 
-        words[Radixes + place] = (uint)(R % p);
-        words[Reciprocals + place] = checked((uint)((1ul << ReciprocalPlaces) / (R % p) + 1));
-        for (int from = 0; from < Count; from++)
-            words[ToB + from * Count + place] = Product(p, system.Weights[from][place], R, R);
+        words[Radixes + place] = (uint)(W % p);
+        words[Reciprocals + place] = checked((uint)((1ul << ReciprocalBits) / (W % p) + 1));
+
+        // A weight goes through two multiplications.
+        for (int from = 0; from < Places; from++)
+            words[ToB + from * Places + place] = Product(p, system.Weights[from][place], W, W);
     }
 }

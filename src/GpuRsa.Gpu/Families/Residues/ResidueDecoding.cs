@@ -8,7 +8,7 @@ namespace GpuRsa.Gpu.Families.Residues;
 /// <param name="Team">Threads for each number.</param>
 /// <param name="Constants">Of the residue system.</param>
 /// <param name="Modulus">N, in limbs.</param>
-/// <param name="Residues">Each result times C, in base B.</param>
+/// <param name="Residues">Each result times R, in base B.</param>
 /// <param name="Results">Gets them in limbs, fully reduced.</param>
 /// <param name="Flaws">What <see cref="ModulusKernels"/> found wrong with each item's modulus.</param>
 /// <param name="DeclinedAt">See <see cref="Script.DeclinedAt"/>. An item with a flaw is declined.</param>
@@ -17,10 +17,10 @@ internal readonly record struct DecodeArguments(
     int DeclinedAt);
 
 /// <summary>
-/// The kernel that takes results from base B to limbs. It finishes with carry chains, whose radix is C = R^Limbs.
+/// The kernel that takes results from base B to limbs. It finishes with carry chains, whose radix is R = W^Limbs.
 /// May leak: lengths, never a value.
 /// </summary>
-/// <typeparam name="TRow">A thread's share of a modulus.</typeparam>
+/// <typeparam name="TRow">A thread's part of a modulus.</typeparam>
 internal static class ResidueDecoding<TRow> where TRow : unmanaged
 {
     public static void Decode(ArrayView<uint> memory, DecodeArguments arguments)
@@ -28,18 +28,21 @@ internal static class ResidueDecoding<TRow> where TRow : unmanaged
         Team team = new(arguments.Team);
         Join<TRow, uint> number = Combine(memory, team, arguments.Constants, arguments.Residues.At(team.Item));
 
-        // The number is below 2QN. Dividing by C leaves its top limb as it is, and that is below N since 2Q is below C.
+        // The number is low + high·R, so dividing it by R gives low/R + high. It is below 2QN and 2Q is below R, so
+        // high is below N.
         ChainRing<TRow> ring = new(team, memory, arguments.Modulus);
         TRow lower = ring.Multiply(number.Low, ring.Unit);
-        team.Store(memory, arguments.Results, ring.Add(lower, RowOps.Small<TRow>(number.High * team.IsFirst)));
+        TRow upper = RowOps.Small<TRow>(number.High * team.IsFirst);
+        team.Store(memory, arguments.Results, ring.Add(lower, upper));
 
         int flaws = arguments.Flaws.At(team.Item);
         uint flawed = 0;
-        for (int place = team.Rank; place < arguments.Constants.Count; place += team.Size)
+        for (int place = team.Rank; place < arguments.Constants.Places; place += team.Size)
             flawed |= memory[flaws + place];
         Mask declined = ~Mask.IsZero(team.Ballot(flawed));
+        int half = Grid.IdxY;
         if (team.Rank == 0)
-            memory.Cast<byte>()[arguments.DeclinedAt + 2 * team.Item + Grid.IdxY] = (byte)(declined.Bits & 1);
+            memory.Cast<byte>()[arguments.DeclinedAt + 2 * team.Item + half] = (byte)(declined.Bits & 1);
     }
 
     /// <summary>
@@ -51,25 +54,25 @@ internal static class ResidueDecoding<TRow> where TRow : unmanaged
         Join<TRow, Join<uint, uint>> sum = default;
         ulong fractions = 0;
         uint top = 0;
-        for (int place = 0; place <= constants.Count; place++)
+        for (int place = 0; place <= constants.Places; place++)
         {
-            // α is the last digit. The fractions sum to α + x/P and under 2^-17 more, and x is below P/2.
-            uint digit = (uint)(fractions >> ResidueConstants.FractionPlaces);
-            if (place < constants.Count)
+            // The last round takes α as its digit, and −P as its cofactor. The fractions sum to α + x/P and under 2^-17
+            // more, and x is below P/2, so their whole part is α.
+            uint digit = (uint)(fractions >> ResidueConstants.InverseBits);
+            if (place < constants.Places)
             {
                 WordModulus p = new(memory[constants.PrimesOfB + place]);
                 digit = p.Multiply(memory[residues + place], memory[constants.DigitFactors + place]);
-                fractions += (ulong)digit * memory[constants.Fractions + place];
+                fractions += (ulong)digit * memory[constants.Inverses + place];
             }
 
             int cofactor = constants.Cofactors + place * constants.CofactorPitch;
-            TRow row = RowOps.Load<TRow>(ref memory[cofactor + team.Rank * RegisterRow.Length<TRow>()]);
-            sum = ResidueOps.AddProduct(sum, row, digit);
+            sum = ResidueOps.AddProduct(sum, team.LoadAt<TRow>(memory, cofactor), digit);
             top += digit * memory[cofactor + constants.Limbs];
         }
 
         // What has overflowed each lane moves up a lane in each round. From the last, it comes round to the top limb.
-        uint takesCarry = team.IsFirst - 1;
+        uint takesCarry = team.IsFirst - 1; // All ones, except in the first lane.
         for (int round = 0; round < team.Size; round++)
         {
             Join<uint, uint> carry = RowOps.Shuffle(sum.High, team.Lane(team.Rank - 1));

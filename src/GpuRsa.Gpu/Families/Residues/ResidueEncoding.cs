@@ -16,7 +16,8 @@ internal static class ResidueEncoding
     public static void Encode(ArrayView<uint> memory, EncodeArguments arguments)
     {
         ResidueConstants constants = arguments.Constants;
-        int item = Grid.GlobalIndex.X / constants.Count, place = Grid.GlobalIndex.X - item * constants.Count;
+        int item = Grid.GlobalIndex.X / constants.Places;
+        int place = Grid.GlobalIndex.X - item * constants.Places;
         if (item >= arguments.Count)
             return;
 

@@ -14,6 +14,7 @@ internal static class ResidueOps
     public static TRow Gather<TRow>(ref uint first, ref uint second) where TRow : unmanaged =>
         Gather<TRow>(ref first, ref second, Length<TRow>());
 
+    /// <summary>The reverse of <see cref="Gather{TRow}(ref uint, ref uint)"/>.</summary>
     [IntrinsicImplementation]
     public static void Scatter<TRow>(ref uint first, ref uint second, TRow row) where TRow : unmanaged =>
         Scatter(new(), At(ref first), At(ref second), Words(row));
@@ -33,11 +34,12 @@ internal static class ResidueOps
     [IntrinsicImplementation]
     public static void FenceStores() => FenceStores(new());
 
-    /// <summary>Readies the first product: stores the key if one is needed, and sends for a streamed matrix.</summary>
+    /// <summary>Stores what the group does not share, and sends for the first strip of a streamed matrix.</summary>
     [IntrinsicImplementation]
-    public static void Start<TKey>(TKey key, ref uint buffer, ref uint shared, ThreadPlaces places, int layout)
-        where TKey : unmanaged =>
-        Start(new(), Words(key), At(ref buffer), At(ref shared), Words(places), layout);
+    public static void Start<TRow>(
+        Join<TRow, TRow> modulusWords, TRow one, ref uint buffer, ref uint shared, ThreadPlaces places, int layout)
+        where TRow : unmanaged =>
+        Start(new(), Words(modulusWords), Words(one), At(ref buffer), At(ref shared), Words(places), layout);
 
     [IntrinsicImplementation]
     public static void Stop(ref uint buffer, ref uint shared, ThreadPlaces places, int layout) =>
@@ -83,7 +85,11 @@ internal static class ResidueOps
     private static void Scatter(Machine machine, Address first, Address second, Word[] row)
     {
         for (int i = 0; i < row.Length; i++)
-            machine.Store(i % 2 == 0 ? first : second, ByteMatrix.Quad * (i / 2), [row[i]]);
+        {
+            Address item = i % 2 == 0 ? first : second;
+            int slot = i / 2;
+            machine.Store(item, ByteMatrix.Quad * slot, [row[i]]);
+        }
     }
 
     private static Word[] AddProduct(Machine machine, Word[] sum, Word[] row, Word digit)
@@ -103,11 +109,15 @@ internal static class ResidueOps
 
     private static void FenceStores(Machine machine) => ByteMatrix.FenceStores(machine);
 
-    private static void Start(Machine machine, Word[] key, Address buffer, Address shared, Word[] places, int layout)
+    private static void Start(
+        Machine machine, Word[] modulusWords, Word[] one, Address buffer, Address shared, Word[] places, int layout)
     {
         ThreadMemory memory = new(machine, buffer, shared, places, layout);
         if (!memory.Layout.OwnMatrix)
-            memory.Store(memory.Layout.KeyRow, key);
+        {
+            memory.Store(memory.Layout.ModulusRow, modulusWords);
+            memory.Store(memory.Layout.TableRow, one);
+        }
         if (memory.Layout.Streams)
             memory.StartStreaming();
     }
@@ -127,29 +137,34 @@ internal static class ResidueOps
         Machine machine, Word[] x, Word[] y, Address buffer, Address shared, Word[] places, int layout) =>
         new ResidueProduct(machine, new(machine, buffer, shared, places, layout)).Multiply(x, y);
 
-    /// <summary>Each bit of a digit halves the candidates.</summary>
+    /// <summary>
+    /// Chooses as in a knockout tournament. A digit's lowest bit picks one of each pair of entries, its next bit one of
+    /// each pair of those, and so on. Every pick is bit logic under a mask.
+    /// </summary>
     private static Word[] Scan(
         Machine machine, Word[] digits, Address buffer, Address shared, Word[] places, int layout)
     {
         ThreadMemory memory = new(machine, buffer, shared, places, layout);
         int window = memory.Layout.Tuning.Window;
-        Word[] Masks(int bit) =>
-            Array.ConvertAll(digits, digit => machine.Subtract(0, machine.And(machine.ShiftRight(digit, bit), 1)));
-        Word[][] masks = [.. Enumerable.Range(0, window).Select(Masks)];
+        Word Mask(Word digit, int bit) => machine.Subtract(0, machine.And(machine.ShiftRight(digit, bit), 1));
+        Word[] MasksOfItems(int bit) => Array.ConvertAll(digits, digit => Mask(digit, bit));
+        Word[][] masks = [.. Enumerable.Range(0, window).Select(MasksOfItems)];
 
-        Word[] Choose(int firstRow, int bits, int slot)
+        // Of the entries from the first on, the one that so many of the digit's lowest bits name.
+        Word[] Choose(int firstEntry, int bits, int slot)
         {
             if (bits == 0)
-                return memory.Load(firstRow, slot);
+                return memory.LoadEntry(firstEntry, slot);
             int bit = bits - 1;
-            Word[] ifSet = Choose(firstRow + (1 << bit), bit, slot), ifClear = Choose(firstRow, bit, slot);
+            Word[] ifSet = Choose(firstEntry + (1 << bit), bit, slot);
+            Word[] ifClear = Choose(firstEntry, bit, slot);
             return [.. masks[bit].Select((mask, item) => machine.Select(mask, ifSet[item], ifClear[item]))];
         }
 
         List<Word> chosen = [];
         for (int slot = 0; slot < memory.Layout.Slots; slot++)
         {
-            chosen.AddRange(Choose(memory.Layout.TableRow, window, slot));
+            chosen.AddRange(Choose(firstEntry: 0, window, slot));
 
             // Left alone, ptxas would start more loads of a long table than it has registers for.
             if (memory.Layout.Streams && slot % 4 == 3)

@@ -5,10 +5,11 @@ using static GpuRsa.Gpu.Families.Residues.ResidueLayout;
 namespace GpuRsa.Gpu.Families.Residues;
 
 /// <summary>
-/// Fixed-window exponentiation in base B. A quad of threads holds two items, as the tensor cores want them.
-/// May leak: the lengths of the modulus and the exponent.
+/// Fixed-window exponentiation in base B: the method of <see cref="WindowedPower"/>, over
+/// <see cref="ResidueProduct"/>. A quad of threads holds two items, as the tensor cores want them, so there are two
+/// threads for each item. May leak: the lengths of the modulus and the exponent.
 /// </summary>
-/// <typeparam name="TRow">A thread's share of two numbers.</typeparam>
+/// <typeparam name="TRow">A thread's part of two numbers.</typeparam>
 /// <typeparam name="TLayout">A <see cref="Baked"/> <see cref="ResidueLayout"/>.</typeparam>
 internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where TLayout : unmanaged
 {
@@ -20,23 +21,29 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
     /// <summary>The words that a warp's rows take together.</summary>
     private static int RowPitch => Interleaved * RegisterRow.Length<TRow>();
 
-    private static int Rank => Group.IdxX & ByteMatrix.Quad - 1;
+    /// <summary>This thread's place in its quad.</summary>
+    private static int Rank => Group.IdxX & (ByteMatrix.Quad - 1);
 
     public static void Raise(ArrayView<uint> memory, ResiduePowerArguments arguments)
     {
         ArrayView<uint> shared = SharedMemory.GetDynamic<uint>();
         int firstThread = Grid.IdxX * arguments.BusyThreads;
-        Copy(memory, shared, arguments.Preloads.Reducers, firstThread / 2);
-        Copy(memory, shared, arguments.Preloads.ToA, firstThread / 2);
-        Copy(memory, shared, arguments.Preloads.ToB, firstThread / 2);
+        int firstItem = firstThread / 2;
+        Copy(memory, shared, arguments.Preloads.Reducers, firstItem);
+        Copy(memory, shared, arguments.Preloads.One, firstItem);
+        Copy(memory, shared, arguments.Preloads.ToA, firstItem);
+        Copy(memory, shared, arguments.Preloads.ToB, firstItem);
         ResidueOps.FenceStores();
         Group.Barrier();
 
         // A warpgroup works as one. Its threads past the last item work on spare rows.
-        int warpgroup = Group.IdxX & -Warpgroup;
-        if (warpgroup < arguments.BusyThreads & firstThread + warpgroup < 2 * arguments.Count)
+        int firstOfWarpgroup = Group.IdxX & -Warpgroup;
+        bool isBusy = firstOfWarpgroup < arguments.BusyThreads;
+        bool hasItems = firstThread + firstOfWarpgroup < 2 * arguments.Count;
+        if (isBusy & hasItems)
             TakeTurns(memory, shared, arguments, firstThread + Group.IdxX);
 
+        // Shared memory holds the tables, and the next kernel could read it.
         Group.Barrier();
         for (int i = Piece * Group.IdxX; i < arguments.Rows.SharedWords; i += Piece * Group.DimX)
             RowOps.Store(ref shared[i], default(FourWords));
@@ -50,19 +57,25 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
         ArrayView<uint> memory, ArrayView<uint> shared, ResiduePowerArguments arguments, int thread)
     {
         (ResidueOperands operands, ResidueRows rows) = (arguments.Operands, arguments.Rows);
-        int item = (thread >> 2) * 2, entries = 1 << rows.Window, lastTurn = entries + arguments.Windows;
+        int item = (thread >> 2) * 2; // The quad's first. Its second is the next.
+        int entries = 1 << rows.Window;
+        int lastTurn = entries + arguments.Windows.Count;
         int firstExponent = ResidueOps.Now(operands.Exponents.At(item));
         int secondExponent = ResidueOps.Now(operands.Exponents.At(item + 1));
         ThreadPlaces places = ResidueOps.Now(new ThreadPlaces(
-            Rank, FirstLane: Warp.LaneIdx - Rank,
+            Rank,
+            FirstLane: Warp.LaneIdx - Rank,
             Near: rows.NearAt + FirstWord(Group.IdxX, rows.NearRows),
             Far: rows.Far.At(0) + FirstWord(thread, rows.FarRows)));
 
-        Join<TRow, TRow> key = Load<Join<TRow, TRow>>(memory, operands.Keys, item);
-        ResidueOps.Start(key, ref memory[0], ref shared[0], places, Layout);
-        TRow x = Load<TRow>(memory, operands.Ones, item);
-        for (int turn = 0; turn <= lastTurn; turn++)
+        Join<TRow, TRow> modulusWords = Load<Join<TRow, TRow>>(memory, operands.ModulusWords, item);
+        TRow one = Load<TRow>(memory, operands.Ones, item);
+        ResidueOps.Start(modulusWords, one, ref memory[0], ref shared[0], places, Layout);
+
+        TRow x = Load<TRow>(memory, operands.Bases, item);
+        for (int turn = 1; turn <= lastTurn; turn++)
         {
+            // While the table fills, x is the base to the power of the turn.
             if (turn < entries)
                 Keep(memory, shared, places, rows.TableRow + turn, rows.NearRows, x);
             if (turn == entries - 1)
@@ -82,9 +95,13 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
             }
             else
             {
-                int bit = (arguments.TopWindow - (turn - entries)) * rows.Window;
-                Join<uint, uint> digits = new(Bits(memory, firstExponent, bit), Bits(memory, secondExponent, bit));
-                for (int squarings = 0; squarings < rows.Window; squarings++)
+                int windowsDone = turn - entries;
+                int bit = (arguments.Windows.Top - windowsDone) * rows.Window;
+                Join<uint, uint> digits = new(
+                    WindowedPower.BitsFrom(memory, firstExponent, bit),
+                    WindowedPower.BitsFrom(memory, secondExponent, bit));
+                int squarings = windowsDone == 0 ? arguments.Windows.TopSquarings : rows.Window;
+                for (; squarings > 0; squarings--)
                     x = ResidueOps.Square(x, ref memory[0], ref shared[0], places, Layout);
                 factor = ResidueOps.Scan<TRow>(digits, ref memory[0], ref shared[0], places, Layout);
             }
@@ -102,9 +119,13 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
             RowOps.Store(ref shared[words.To + i], RowOps.Load<FourWords>(ref memory[from + i]));
     }
 
-    /// <summary>Where a thread's rows start, if every thread has so many.</summary>
-    private static int FirstWord(int thread, int rows) =>
-        (thread >> 5) * rows * RowPitch + 2 * (thread & Interleaved - 1);
+    /// <summary>Where a thread's rows start, if every thread has so many. A slot is two words.</summary>
+    private static int FirstWord(int thread, int rows)
+    {
+        int warp = thread >> 5;
+        int lane = thread & (Interleaved - 1);
+        return warp * rows * RowPitch + 2 * lane;
+    }
 
     private static T Load<T>(ArrayView<uint> memory, Region region, int item) where T : unmanaged =>
         ResidueOps.Gather<T>(ref memory[region.At(item) + Rank], ref memory[region.At(item + 1) + Rank]);
@@ -116,12 +137,5 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
             ResidueOps.Keep(ref shared[places.Near + row * RowPitch], x);
         else
             ResidueOps.Keep(ref memory[places.Far + (row - nearRows) * RowPitch], x);
-    }
-
-    /// <summary>The bits of an exponent from <paramref name="bit"/> up.</summary>
-    private static uint Bits(ArrayView<uint> memory, int exponent, int bit)
-    {
-        int word = exponent + (bit >> 5);
-        return (uint)((memory[word] | (ulong)memory[word + 1] << 32) >> (bit & 31));
     }
 }

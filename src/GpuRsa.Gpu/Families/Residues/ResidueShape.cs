@@ -12,7 +12,7 @@ namespace GpuRsa.Gpu.Families.Residues;
 /// Whether a group's items share a modulus that is built into a matrix, which is faster.
 /// </param>
 internal record ResidueShape(int Bits, bool OwnMatrix)
-    : Shape(OwnMatrix ? "KeyedResidues" : "Residues", ResidueSystem.SlotsFor(Bits), ByteMatrix.Quad)
+    : Shape(OwnMatrix ? "OwnMatrixResidues" : "Residues", ResidueSystem.SlotsFor(Bits), ByteMatrix.Quad)
 {
     /// <summary>
     /// A GeForce's tensor cores do 1,024 byte products a cycle in a multiprocessor, where <c>mma.sync</c> does about
@@ -54,7 +54,8 @@ internal record ResidueShape(int Bits, bool OwnMatrix)
         Systems.GetOrAdd((Bits, OwnMatrix), static wanted => new(() =>
         {
             ResidueSystem system = new(wanted.Bits, wanted.OwnMatrix);
-            return (ResidueConstants.Build(system), new(system));
+            ResidueBounds bounds = new(system);
+            return (ResidueConstants.Build(system), bounds);
         })).Value;
 
     public override bool Suits(CardTraits card) =>
@@ -69,14 +70,16 @@ internal record ResidueShape(int Bits, bool OwnMatrix)
     public override int Wave(CardTraits card)
     {
         int groups = Bits > 3072 ? card.Multiprocessors / 2 : card.Multiprocessors;
-        return Math.Max(1, groups / 2) * 2 * Layout(card).Items;
+        int pairsOfGroups = Math.Max(1, groups / 2);
+        return 2 * pairsOfGroups * Layout(card).Items;
     }
 
     public override double Cycles(CardTraits card, long count)
     {
         ResidueTuning tuning = Tuning(card)!;
-        double warpgroupsForEach = Math.Ceiling(2.0 * count / ResidueLayout.Warpgroup / card.Multiprocessors);
-        double cycles = Math.Max(tuning.LoneCycles, warpgroupsForEach * tuning.Cycles);
+        double warpgroups = 2.0 * count / ResidueLayout.Warpgroup;
+        double onEachMultiprocessor = Math.Ceiling(warpgroups / card.Multiprocessors);
+        double cycles = Math.Max(tuning.LoneCycles, onEachMultiprocessor * tuning.Cycles);
         return card.FastDoubles ? cycles : ConsumerCardFactor * cycles;
     }
 
@@ -86,7 +89,7 @@ internal record ResidueShape(int Bits, bool OwnMatrix)
     public override IEnumerable<KernelCode> Kernels(CardTraits card)
     {
         ResidueCode code = Code(card);
-        KernelCode[] common = [code.Power, code.BuildKey, code.Enter, code.Encode, code.Decode];
+        KernelCode[] common = [code.Power, code.BuildWords, code.Enter, code.Encode, code.Decode];
         return OwnMatrix ? [.. common, code.BuildMatrix] : common;
     }
 

@@ -13,38 +13,40 @@ namespace GpuRsa.Gpu.Families.Residues;
 /// </remarks>
 internal sealed class ResidueSystem
 {
-    public const ulong R = 1ul << 32;
+    /// <summary>The radix of a word. Reducing modulo a small prime divides by this.</summary>
+    public const ulong W = 1ul << 32;
 
     /// <summary>The fractions that sum to α are kept to this many binary places.</summary>
     public const int FractionBits = 30;
 
     /// <param name="bits">Of the longest modulus: a multiple of 128.</param>
-    /// <param name="oneModulus">Whether the matrix to B is to be built for one modulus, or to serve any.</param>
-    public ResidueSystem(int bits, bool oneModulus)
+    /// <param name="ownMatrix">Whether the matrix to B is to be built for one modulus, or to serve any.</param>
+    public ResidueSystem(int bits, bool ownMatrix)
     {
-        (Bits, OneModulus) = (bits, oneModulus);
+        (Bits, OwnMatrix) = (bits, ownMatrix);
 
-        // M must reach 4QN. This is a generous guess at Q, and ResidueBounds finds the true one.
-        int guess = (Count - 1) * (oneModulus ? 4 * 255 : 3);
+        // M must reach 4QN. This is a generous guess at Q, and ResidueBounds finds the true one. A digit of the
+        // quotient is under three times its prime; with an own matrix, each of its four bytes counts as a digit.
+        int guess = (Places - 1) * (ownMatrix ? 4 * 255 : 3);
         BigInteger least = new BigInteger(4 * guess) << bits;
-        uint[] a = Friendly(Count - 1, least, []);
+        uint[] a = Friendly(Places - 1, least, []);
         A = [a[0], .. a];
-        B = oneModulus ? Paired(Count, least) : Friendly(Count, least, a);
+        B = ownMatrix ? Paired(Places, least) : Friendly(Places, least, a);
         (M, P) = (Product(a), Product(B));
 
-        Tau = [.. B.Select(p => Product(p, R, InverseVarTime(M, p)))];
+        Tau = [.. B.Select(p => Product(p, W, InverseVarTime(M, p)))];
         DigitFactors = [.. B.Select((p, k) => InverseVarTime(P / p * Tau[k], p))];
-        QuotientFactors = [0, .. a.Select(m => m - Product(m, (ulong)(P * P % m), R, InverseVarTime(M / m, m)))];
-        Weights = [new uint[Count], .. a.Select(WeightsOf)];
-        ToA = [.. Enumerable.Range(0, Count).SelectMany(RowsToA)];
+        QuotientFactors = [0, .. a.Select(QuotientFactorOf)];
+        Weights = [new uint[Places], .. a.Select(WeightsOf)];
+        ToA = [.. Enumerable.Range(0, Places).SelectMany(RowsToA)];
     }
 
     public int Bits { get; }
 
-    public bool OneModulus { get; }
+    public bool OwnMatrix { get; }
 
     /// <summary>The places in each base. Each of four threads holds a quarter of them.</summary>
-    public int Count => 4 * SlotsFor(Bits);
+    public int Places => 4 * SlotsFor(Bits);
 
     /// <summary>
     /// The primes m. The first place carries α instead of a residue, so it only repeats the second prime.
@@ -60,21 +62,21 @@ internal sealed class ResidueSystem
     /// <summary>The product of base B.</summary>
     public BigInteger P { get; }
 
-    /// <summary>τ = R/M mod p. A number x is held as the words x·τ mod p.</summary>
+    /// <summary>τ = W/M mod p. A number x is held as the words x·τ mod p.</summary>
     public uint[] Tau { get; }
 
     /// <summary>
-    /// g = 1/(τ·P/p) mod p, which turns such a word into its digit in the Chinese remainder theorem's sum.
+    /// 1/(τ·P/p) mod p, which turns such a word into its digit in the Chinese remainder theorem's sum.
     /// </summary>
     public uint[] DigitFactors { get; }
 
     /// <summary>
-    /// c = −P²·R/(M/m) mod m. Divided by N, it turns a product in base A into a digit of Montgomery's quotient.
+    /// c = −P²·W/(M/m) mod m. Divided by N, it turns a product in base A into a digit of Montgomery's quotient.
     /// </summary>
     public uint[] QuotientFactors { get; }
 
     /// <summary>
-    /// τ·R/m mod p, for each m and then each p: what one unit of such a digit adds in base B, but for a factor N.
+    /// τ·W/m mod p, for each m and then each p: what one unit of such a digit adds in base B, but for a factor N.
     /// </summary>
     public uint[][] Weights { get; }
 
@@ -82,7 +84,8 @@ internal sealed class ResidueSystem
     public uint[][] ToA { get; }
 
     /// <summary>
-    /// How many residues of a number one thread holds. Longer sums need smaller primes, and so more of them.
+    /// How many residues of a number one thread holds. A slot is four primes, which hold a little less than 128 bits,
+    /// so one more is needed. Longer sums need smaller primes, and so more again.
     /// </summary>
     public static int SlotsFor(int bits) => bits / 128 + bits switch { <= 2048 => 1, <= 3072 => 2, _ => 3 };
 
@@ -93,20 +96,30 @@ internal sealed class ResidueSystem
     [
         .. from weights in Weights
            from b in Enumerable.Range(0, 4)
-           select B.Select((p, k) => Product(p, weights[k], 1ul << 8 * b, 1 << 16)).ToArray(),
+           select B.Select((p, k) => Product(p, weights[k], 1ul << (8 * b), 1 << 16)).ToArray(),
     ];
 
-    private uint[] WeightsOf(uint m) => [.. B.Select((p, k) => Product(p, Tau[k], R, InverseVarTime(m, p)))];
+    private uint QuotientFactorOf(uint m)
+    {
+        uint pSquared = (uint)(P * P % m);
+        return m - Product(m, pSquared, W, InverseVarTime(M / m, m));
+    }
 
+    private uint[] WeightsOf(uint m) => [.. B.Select((p, k) => Product(p, Tau[k], W, InverseVarTime(m, p)))];
+
+    /// <summary>The rows for the four bytes of the word at place k of base B.</summary>
     private IEnumerable<uint[]> RowsToA(int k)
     {
         uint p = B[k];
-        uint[] factors = [.. A.Skip(1).Select(m => m - Product(m, 1 << 16, InverseVarTime(p, m)))];
+        uint[] primes = A[1..];
+
+        // One unit of this digit adds P/p to x, and so −1/p to −x/P. The factor 2^16 is for the fold to take away.
+        uint[] perUnit = [.. primes.Select(m => m - Product(m, 1 << 16, InverseVarTime(p, m)))];
         for (int b = 0; b < 4; b++)
         {
-            ulong g = Product(p, DigitFactors[k], 1ul << 8 * b);
-            uint fractionRoundedUp = (uint)((g << FractionBits) / p) + 1;
-            yield return [fractionRoundedUp, .. A.Skip(1).Zip(factors, (m, factor) => Product(m, g, factor))];
+            ulong units = Product(p, DigitFactors[k], 1ul << (8 * b));
+            uint fractionRoundedUp = (uint)((units << FractionBits) / p) + 1;
+            yield return [fractionRoundedUp, .. primes.Zip(perUnit, (m, factor) => Product(m, units, factor))];
         }
     }
 }

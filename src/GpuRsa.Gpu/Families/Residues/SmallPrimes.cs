@@ -5,12 +5,13 @@ namespace GpuRsa.Gpu.Families.Residues;
 /// <summary>Finds the primes of a base, and computes modulo them on the host. All its numbers are public.</summary>
 internal static class SmallPrimes
 {
-    private const ulong R = 1ul << 32;
+    private const ulong W = 1ul << 32;
 
     /// <summary>A run of primes of the form a·2^16 − 1 whose product just exceeds <paramref name="least"/>.</summary>
     public static uint[] Friendly(int count, BigInteger least, IReadOnlyCollection<uint> taken)
     {
-        // About one candidate in ten is prime, so the run that we want lies within 16·count steps of its middle.
+        // The middle prime is about the count-th root of the least product. One candidate in ten or so is prime, so we
+        // start well below it, and slide the run up until its product is large enough.
         uint middle = (uint)Math.Pow(2, BigInteger.Log(least, 2) / count - 16);
         Queue<uint> run = [];
         for (uint a = middle - 16 * (uint)count; run.Count < count || Product(run) < least; a++)
@@ -31,8 +32,7 @@ internal static class SmallPrimes
     /// </summary>
     public static uint[] Paired(int count, BigInteger least)
     {
-        // Such a prime is (2^32 − d)/k. Smaller primes leave more room in a word, so the largest k that will do is
-        // taken.
+        // Such a prime is (2^32 − d)/k. Smaller primes leave more room in a word, so take the largest k that will do.
         for (uint k = 6; k >= 3; k--)
         {
             uint[] primes = [.. Quotients(k).Where(IsPrimeVarTime).Take(count)];
@@ -59,20 +59,22 @@ internal static class SmallPrimes
     public static uint PowerVarTime(ulong x, uint exponent, uint modulus)
     {
         ulong power = 1;
-        for (x %= modulus; exponent > 0; exponent >>= 1, x = x * x % modulus)
+        for (x %= modulus; exponent > 0; exponent >>= 1)
         {
             if (exponent % 2 == 1)
                 power = power * x % modulus;
+            x = x * x % modulus;
         }
         return (uint)power;
     }
 
+    /// <summary>The odd whole numbers (2^32 − d)/k, from the largest d down.</summary>
     private static IEnumerable<uint> Quotients(uint k)
     {
         for (uint d = ushort.MaxValue; d > ushort.MaxValue / 2; d--)
         {
-            if ((R - d) % (2 * k) == k)
-                yield return (uint)((R - d) / k);
+            if ((W - d) % (2 * k) == k)
+                yield return (uint)((W - d) / k);
         }
     }
 

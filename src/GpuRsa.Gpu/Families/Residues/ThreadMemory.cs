@@ -1,3 +1,4 @@
+using System.Diagnostics;
 using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Families.Residues;
@@ -12,10 +13,11 @@ internal readonly record struct ThreadPlaces(int Rank, int FirstLane, int Near, 
 /// <summary>One thread's instructions for reaching what a <see cref="ResidueLayout"/> puts in memory.</summary>
 internal sealed class ThreadMemory
 {
+    /// <summary>From one of a thread's slots to the next. The rest of its warp's lie between.</summary>
     private const int SlotWords = 2 * ResidueLayout.Interleaved;
 
     private readonly Machine _machine;
-    private readonly Address _shared, _reducers, _near, _far;
+    private readonly Address _shared, _reducers, _one, _near, _far;
     private readonly BulkCopier _copier;
 
     /// <param name="machine">What computes.</param>
@@ -31,6 +33,7 @@ internal sealed class ThreadMemory
         (Word rank, FirstLane, Word near, Word far) = (places[0], places[1], places[2], places[3]);
         (_machine, _shared, Layout) = (machine, shared, Baked.Value<ResidueLayout>(ticket));
         _reducers = Skip(shared, rank, 2);
+        _one = Skip(shared, rank, 1);
         _near = Skip(shared, near, 1);
         _copier = new(machine, buffer, shared, Layout.SignalAt);
 
@@ -42,16 +45,23 @@ internal sealed class ThreadMemory
 
     public Word FirstLane { get; }
 
-    /// <summary>The two words for this lane's prime in a slot of base A, or past those, of base B.</summary>
-    public Word[] LoadReducer(int slot) => _machine.Load(_reducers, 2 * ByteMatrix.Quad * slot, 2);
+    /// <summary>The two words with which this lane reduces by its prime in a slot.</summary>
+    public Word[] LoadReducer(Base of, int slot) =>
+        _machine.Load(_reducers, 2 * ByteMatrix.Quad * ((int)of * Layout.Slots + slot), 2);
 
-    /// <summary>A slot past a row's last lies in the next row.</summary>
-    public Word[] Load(int row, int slot)
+    /// <summary>Both items' modulus words for a slot. Each base has a row of them.</summary>
+    public Word[] LoadModulusWords(Base of, int slot) => Load(Layout.ModulusRow + (int)of, slot);
+
+    /// <summary>Both items' words of an entry in the window table.</summary>
+    public Word[] LoadEntry(int entry, int slot)
     {
-        (Address first, int offset) = Find(row, slot);
-        return _machine.Load(first, offset, 2);
+        if (entry > 0 || !Layout.OwnMatrix)
+            return Load(Layout.TableRow + entry, slot);
+        Word one = _machine.Load(_one, Layout.OneAt + ByteMatrix.Quad * slot, 1)[0];
+        return [one, one];
     }
 
+    /// <summary>Words past the row's end go into the next.</summary>
     public void Store(int row, Word[] words)
     {
         foreach ((int slot, Word[] pair) in words.Chunk(2).Index())
@@ -78,52 +88,61 @@ internal sealed class ThreadMemory
         return [.. parked];
     }
 
-    /// <summary>The columns of a matrix for one pass. Passes must be asked for in order, by the whole group.</summary>
+    /// <summary>Some columns of a matrix. Strips must be asked for in order, by the whole group.</summary>
     /// <param name="to">The base that the matrix leads to.</param>
-    /// <param name="pass">Which part of it.</param>
+    /// <param name="strip">Which part of it.</param>
     /// <param name="next">The base of the matrix that will be asked for after this one.</param>
-    public ByteMatrix Matrix(Base to, int pass, Base next)
+    public ByteMatrix Strip(Base to, int strip, Base next)
     {
-        int first = Layout.FirstSlot(pass);
-        int across = ExtensionMatrix.BlocksInSlot * (Layout.FirstSlot(pass + 1) - first);
+        int first = Layout.FirstSlot(strip);
+        int across = ExtensionMatrix.BlocksInSlot * (Layout.FirstSlot(strip + 1) - first);
         if (!Layout.Streams)
             return new(_shared, Stage((int)to) + Layout.WordsOfSlots(first), Layout.Slots, across);
 
-        // Once this pass has arrived, every thread has also finished with the last, so the next can take that stage.
-        _copier.Await(isOdd: pass % 2 == 1);
-        if (pass + 1 < Layout.Tuning.Passes)
-            Fetch(to, pass + 1);
+        // Once this strip has arrived, every thread has finished with the last, so the next can take that one's stage.
+        _copier.Await(isOdd: strip % 2 == 1);
+        if (strip + 1 < Layout.Tuning.Strips)
+            Fetch(to, strip + 1);
         else
             Fetch(next, 0);
-        return new(_shared, Stage(pass), Layout.Slots, across);
+        return new(_shared, Stage(strip), Layout.Slots, across);
     }
 
     public void StartStreaming()
     {
         _copier.Open();
-        Fetch(Base.A, pass: 0);
+        Fetch(Base.A, strip: 0);
     }
 
-    /// <summary>The last product has sent for a pass that none will use.</summary>
+    /// <summary>The last product has sent for a strip that none will use.</summary>
     public void StopStreaming()
     {
         _copier.Await(isOdd: false);
         _copier.Close();
     }
 
-    private void Fetch(Base to, int pass)
+    private void Fetch(Base to, int strip)
     {
         int matrix = to == Base.A ? ResidueConstants.ToA : Layout.Constants.ToB;
-        int start = Layout.WordsOfSlots(Layout.FirstSlot(pass)), end = Layout.WordsOfSlots(Layout.FirstSlot(pass + 1));
-        _copier.Start(matrix + start, Stage(pass), end - start);
+        int start = Layout.WordsOfSlots(Layout.FirstSlot(strip));
+        int end = Layout.WordsOfSlots(Layout.FirstSlot(strip + 1));
+        _copier.Start(matrix + start, Stage(strip), end - start);
     }
 
-    /// <summary>The two take turns, so a streamed matrix has an even number of passes.</summary>
+    /// <summary>One of the two places for a matrix. Strips use them in turn, so their number must be even.</summary>
     private int Stage(int turn) => Layout.MatricesAt + turn % 2 * Layout.MatrixWords;
+
+    private Word[] Load(int row, int slot)
+    {
+        (Address first, int offset) = Find(row, slot);
+        return _machine.Load(first, offset, 2);
+    }
 
     private (Address First, int Offset) Find(int row, int slot)
     {
-        int index = row * Layout.Slots + slot, nearSlots = Layout.NearRows * Layout.Slots;
+        Debug.Assert(row >= 0);
+        int index = row * Layout.Slots + slot;
+        int nearSlots = Layout.NearRows * Layout.Slots;
         return index < nearSlots ? (_near, index * SlotWords) : (_far, (index - nearSlots) * SlotWords);
     }
 }

@@ -6,20 +6,20 @@ namespace GpuRsa.Gpu.Families.Residues;
 
 /// <summary>
 /// Montgomery arithmetic modulo one prime of a base, which is below 2^31, for the kernels before and after an
-/// exponentiation. R is 2^32. May leak: lengths, never a value.
+/// exponentiation. W is 2^32. May leak: lengths, never a value.
 /// </summary>
 internal readonly struct WordModulus(uint prime)
 {
     private readonly uint _minusInverse = Limbs.MinusInverse(prime);
 
-    /// <summary>t/R, fully reduced, for a t below R times the prime.</summary>
+    /// <summary>t/W, fully reduced, for a t below W times the prime.</summary>
     public uint Reduce(ulong t) => Trim(ReduceLoosely(t));
 
-    /// <summary>a·b/R, where b is below the prime.</summary>
+    /// <summary>a·b/W, where b is below the prime.</summary>
     public uint Multiply(uint a, uint b) => Reduce((ulong)a * b);
 
     /// <summary>
-    /// A number divided by R^<paramref name="limbs"/>: each step adds the next limb and divides by R.
+    /// A number divided by W^<paramref name="limbs"/>: each step adds the next limb and divides by W.
     /// </summary>
     public uint Remainder(ArrayView<uint> memory, int number, int limbs)
     {
@@ -36,7 +36,8 @@ internal readonly struct WordModulus(uint prime)
     }
 
     /// <summary>
-    /// R²/x, or zero if x is zero. It raises x to the prime less 2, which is odd, from the lowest bit up.
+    /// W²/x, or zero if x is zero. By Fermat's little theorem, a number's inverse is its power to the prime less 2.
+    /// Montgomery's products treat x as x/W, and return their result times W. The exponent is odd, so bit 0 is set.
     /// </summary>
     public uint Invert(uint x)
     {
@@ -57,7 +58,7 @@ internal readonly struct WordModulus(uint prime)
         return difference + (prime & wasBelow);
     }
 
-    /// <summary>Below t/R plus the prime.</summary>
+    /// <summary>Below t/W plus the prime.</summary>
     private uint ReduceLoosely(ulong t)
     {
         uint quotient = (uint)t * _minusInverse;

@@ -22,7 +22,7 @@ internal static class HostileModulus
     /// </summary>
     private static (BigInteger First, BigInteger Stride) Find()
     {
-        ResidueSystem system = new(2048, oneModulus: true);
+        ResidueSystem system = new(2048, ownMatrix: true);
         Random random = new(1);
         uint p = system.B[0];
         BigInteger modulus = 1, stride = 2 * (BigInteger)p;

@@ -65,21 +65,21 @@ public sealed class RealGpuResidues3072() : RealGpuKernelContract([new ResidueSh
 
 public sealed class RealGpuResidues4096() : RealGpuKernelContract([new ResidueShape(4096, false)]);
 
-public sealed class RealGpuKeyedResidues1024() : RealGpuKernelContract([new ResidueShape(1024, true)]);
+public sealed class RealGpuOwnMatrixResidues1024() : RealGpuKernelContract([new ResidueShape(1024, true)]);
 
-public sealed class RealGpuKeyedResidues1536() : RealGpuKernelContract([new ResidueShape(1536, true)]);
+public sealed class RealGpuOwnMatrixResidues1536() : RealGpuKernelContract([new ResidueShape(1536, true)]);
 
-public sealed class RealGpuKeyedResidues2048() : RealGpuKernelContract([new ResidueShape(2048, true)]);
+public sealed class RealGpuOwnMatrixResidues2048() : RealGpuKernelContract([new ResidueShape(2048, true)]);
 
 // A later card also runs the code that earlier ones get. Each key and modulus takes the shortest shape that holds it.
 public sealed class RealGpuResiduesContractForAmpere() : RealGpuKernelContract(
     [.. ResidueShape.All.Where(shape => shape is { OwnMatrix: false, Bits: <= 2048 })], PtxTarget.Sm80);
 
-public sealed class RealGpuKeyedResiduesContractForAmpere()
-    : RealGpuKernelContract(Planning.ShapesOf("KeyedResidues"), PtxTarget.Sm80);
+public sealed class RealGpuOwnMatrixResiduesContractForAmpere()
+    : RealGpuKernelContract(Planning.ShapesOf("OwnMatrixResidues"), PtxTarget.Sm80);
 
 public sealed class RealGpuResidueFaults()
     : CardFaultSuite(RealGpu.Card, 2048, Planning.ShapesOf("Residues"), flips: 6);
 
-public sealed class RealGpuKeyedResidueFaults()
-    : CardFaultSuite(RealGpu.Card, 2048, Planning.ShapesOf("KeyedResidues"), flips: 6);
+public sealed class RealGpuOwnMatrixResidueFaults()
+    : CardFaultSuite(RealGpu.Card, 2048, Planning.ShapesOf("OwnMatrixResidues"), flips: 6);

@@ -16,13 +16,13 @@ public sealed class ResidueChoiceTests
 
     [Theory]
     [InlineData(1024, 1, Large, "Tensor 16x1")]
-    [InlineData(2048, 1, 1, "KeyedResidues 9x4")]
-    [InlineData(2048, 1, Large, "KeyedResidues 9x4")]
-    [InlineData(2048, 1000, 1000, "KeyedResidues 9x4")]
+    [InlineData(2048, 1, 1, "OwnMatrixResidues 9x4")]
+    [InlineData(2048, 1, Large, "OwnMatrixResidues 9x4")]
+    [InlineData(2048, 1000, 1000, "OwnMatrixResidues 9x4")]
     [InlineData(2048, 10_000, 10, "Residues 9x4")]
-    [InlineData(3072, 1, Large, "KeyedResidues 13x4")]
+    [InlineData(3072, 1, Large, "OwnMatrixResidues 13x4")]
     [InlineData(4096, 1, 1, "Chains 4x16")]
-    [InlineData(4096, 1, Large, "KeyedResidues 17x4")]
+    [InlineData(4096, 1, Large, "OwnMatrixResidues 17x4")]
     [InlineData(6144, 1, Large, "Residues 26x4")]
     [InlineData(8192, 1, Large, "Residues 35x4")]
     public void OnHopperTheKeysAndTheirRunsChoose(int bits, int keys, int rowsEach, string expected)

@@ -58,7 +58,7 @@ public abstract class ResidueSuite
     public void ADeclinedModulusTakesAnotherKernel()
     {
         ResidueShape shape = new(512, OwnMatrix: false);
-        uint prime = new ResidueSystem(512, oneModulus: false).A[2];
+        uint prime = new ResidueSystem(512, ownMatrix: false).A[2];
         PowerShape rows = new(ModulusLength: 4, MinModulusBits: 24, MaxModulusBits: 32, ExponentBits: 3);
         MeddledCard card = new(CardFor(shape));
         using GpuBackend backend = new([card], threads: 1, only: [shape]);
