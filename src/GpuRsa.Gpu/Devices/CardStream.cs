@@ -4,7 +4,7 @@ namespace GpuRsa.Gpu.Devices;
 
 /// <summary>A queue of commands for a card, with the buffer on the card that they work on.</summary>
 /// <remarks>
-/// A command returns once it is queued, and the card carries them out in order. Only <see cref="Wait"/> blocks.
+/// A command returns once it is queued, and the card carries them out in order. Only <see cref="Wait"/> sleeps.
 /// The host cannot touch the buffer. It has staging memory instead, and copies go between like offsets of the two.
 /// One thread uses a stream at a time. Any member but <see cref="Dispose"/> may throw <see cref="GpuException"/>.
 /// </remarks>
@@ -30,6 +30,12 @@ internal abstract class CardStream : IDisposable
 
     /// <summary>Zeroes the start of the card's buffer.</summary>
     public abstract void Clear(int words);
+
+    /// <summary>
+    /// Keeps the thread awake until the commands are done, or for a few milliseconds, so that <see cref="Wait"/> need
+    /// not sleep. Only speed depends on it.
+    /// </summary>
+    public virtual void Poll() { }
 
     /// <summary>Returns when the card has carried out every command so far.</summary>
     public abstract void Wait();

@@ -73,6 +73,10 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
                 next++;
             }
 
+            // A lone short call is worth a busy core. Where there are more, the cores have other work to do.
+            if (_streams.Rented == 1)
+                ring[0].Stream.Poll();
+
             // The oldest is likely to be ready first.
             for (int i = 0; i < ring.Count; i++)
                 ring[(next + i) % ring.Count].Finish();

@@ -13,6 +13,8 @@ internal sealed class StreamPool(Card card) : IDisposable
     private readonly SemaphoreSlim _free = new(Capacity);
     private readonly ConcurrentStack<CardStream> _idle = new();
 
+    public int Rented => Capacity - _free.CurrentCount;
+
     public CardStream Rent(CancellationToken cancellation)
     {
         _free.Wait(cancellation);

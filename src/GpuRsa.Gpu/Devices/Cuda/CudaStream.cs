@@ -29,6 +29,9 @@ internal sealed unsafe class CudaStream : CardStream
     /// </summary>
     private const int ShortestUpload = 256 << 10;
 
+    /// <summary>Waking from sleep takes about 0.2 ms, which matters little after a longer wait than this.</summary>
+    private static readonly TimeSpan LongestPoll = TimeSpan.FromMilliseconds(3);
+
     private readonly CudaCard _card;
     private readonly nint _mainStream, _sideStream;
     private readonly nint _idleEvent, _orderEvent;
@@ -112,6 +115,20 @@ internal sealed unsafe class CudaStream : CardStream
         using CudaCard.Current current = _card.Enter();
         Rejoin(); // After a failure, a kernel that is aside could otherwise write after the wipe.
         Check(cuMemsetD32Async(_device, value: 0, (nuint)words, _mainStream), "wipe its memory");
+    }
+
+    public override void Poll()
+    {
+        using CudaCard.Current current = _card.Enter();
+        long start = Stopwatch.GetTimestamp();
+        int status;
+        do
+            status = cuStreamQuery(_mainStream);
+        while (status == NotReady && Stopwatch.GetElapsedTime(start) < LongestPoll);
+
+        // The query may be the call that learns of an earlier command's failure.
+        if (status != NotReady)
+            Check(status, "finish its work");
     }
 
     public override void Wait()

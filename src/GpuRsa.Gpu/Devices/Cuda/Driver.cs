@@ -9,6 +9,9 @@ namespace GpuRsa.Gpu.Devices.Cuda;
 /// </summary>
 internal static unsafe partial class Driver
 {
+    /// <summary>What a query returns while commands are still running. It is no failure.</summary>
+    public const int NotReady = 600;
+
     /// <summary>Stands for the driver's file, whose name depends on the system. See <see cref="Load"/>.</summary>
     private const string Library = "cuda-driver";
 
@@ -123,6 +126,9 @@ internal static unsafe partial class Driver
 
     [LibraryImport(Library)]
     public static partial int cuStreamDestroy_v2(nint stream);
+
+    [LibraryImport(Library)]
+    public static partial int cuStreamQuery(nint stream);
 
     [LibraryImport(Library)]
     public static partial int cuStreamWaitEvent(nint stream, nint mark, uint flags);
