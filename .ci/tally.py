@@ -11,8 +11,8 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-# What the hardware or the system cannot do. An absent program is no such reason.
-CANNOT_RUN = ("This process cannot run", "It needs Windows", *sys.argv[2:])
+# What the hardware, the system or one back end cannot do. An absent program is no such reason.
+CANNOT_RUN = ("This process cannot run", "It needs Windows", "This back end is given no", *sys.argv[2:])
 
 reports = {path.name: list(ElementTree.parse(path).iter("test")) for path in Path(sys.argv[1]).glob("*.xml")}
 tests = [test for report in reports.values() for test in report]
