@@ -17,7 +17,10 @@ namespace GpuRsa.Generation;
 /// two is exactly as long as both together.
 /// </para>
 /// </remarks>
-internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
+/// <param name="bits">The prime's exact length.</param>
+/// <param name="sieve">For that length.</param>
+/// <param name="draw">Fills a start with random bytes.</param>
+internal sealed class PrimeSearch(int bits, PrimeSieve sieve, Action<byte[]> draw) : IDisposable
 {
     private const int None = -1;
 
@@ -29,6 +32,8 @@ internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
 
     private int _nextStep = int.MaxValue;
     private int _hopefulStep = None;
+
+    public PrimeSearch(int bits, PrimeSieve sieve) : this(bits, sieve, start => RandomNumberGenerator.Fill(start)) { }
 
     /// <summary>The steps from the start to each candidate that is to be tested next.</summary>
     public List<int> Proposed { get; } = [];
@@ -107,7 +112,7 @@ internal sealed class PrimeSearch(int bits, PrimeSieve sieve) : IDisposable
     {
         const ulong TopTwoBits = 3UL << 62;
         int unusedBits = 8 * _start.Length - bits;
-        RandomNumberGenerator.Fill(_start);
+        draw(_start);
         ulong top = BinaryPrimitives.ReadUInt64BigEndian(_start) | TopTwoBits;
         BinaryPrimitives.WriteUInt64BigEndian(_start, top >> unusedBits);
         _start[^1] |= 3;

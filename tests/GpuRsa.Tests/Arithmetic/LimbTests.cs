@@ -15,6 +15,8 @@ public sealed class LimbTests
     private static readonly Gen<uint> Word =
         Gen.Select(Gen.UInt, Gen.Int[0, 9], (any, pick) => pick < Edges.Length ? Edges[pick] : any);
 
+    public static TheoryData<string> Kinds => [.. LaneKinds.Portable.Select(kind => kind.Name)];
+
     [Fact]
     public void MasksAgreeWithComparisons() => Seeded(Gen.Select(Word, Word), 2000, pair =>
     {
@@ -37,7 +39,7 @@ public sealed class LimbTests
     });
 
     // Whole exponentiations, so that loading, storing and the window's scan meet every width of limb too.
-    [Theory, MemberData(nameof(MultiplierTests.Kinds), MemberType = typeof(MultiplierTests))]
+    [Theory, MemberData(nameof(Kinds))]
     public void ModPowAgreesWithBigIntegerAtAnyLength(string name)
     {
         using CpuBackend backend = new(threads: 1, LaneKinds.Portable.First(kind => kind.Name == name));

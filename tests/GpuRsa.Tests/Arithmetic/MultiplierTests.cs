@@ -3,6 +3,7 @@ using GpuRsa.Cpu;
 using GpuRsa.Cpu.Lanes;
 using GpuRsa.Cpu.Lanes.Toom;
 using GpuRsa.Tests.Backends;
+using GpuRsa.Tests.Emitted;
 
 namespace GpuRsa.Tests.Arithmetic;
 
@@ -14,15 +15,18 @@ public sealed unsafe class MultiplierTests
 {
     private const int LongestModulus = 16384;
 
+    /// <summary>The portable kinds have signed limbs, so one without signs keeps these tests fair to both.</summary>
+    private static readonly LaneKind[] AllKinds = [.. LaneKinds.Portable, TestKinds.Interpreted(Form.Batch)];
+
     /// <summary>Digits as large as they can be drive the column sums to their bounds. Random ones never do.</summary>
     private enum Pattern { Highest, Lowest, HighestParts, LowestParts, Alternating, AllOnes, Random }
 
-    public static TheoryData<string> Kinds => [.. LaneKinds.Portable.Select(kind => kind.Name)];
+    public static TheoryData<string> Kinds => [.. AllKinds.Select(kind => kind.Name)];
 
     [Theory, MemberData(nameof(Kinds))]
     public void AProductIsCongruentAndInRange(string name)
     {
-        LaneKind kind = LaneKinds.Portable.First(kind => kind.Name == name);
+        LaneKind kind = AllKinds.First(kind => kind.Name == name);
         using Arena arena = new(1 << 20);
         foreach (int bits in FullestSizes(kind))
         {
@@ -42,7 +46,7 @@ public sealed unsafe class MultiplierTests
     [Theory, MemberData(nameof(Kinds))]
     public void AnyNumberBelowRMayBeMultipliedByOne(string name)
     {
-        LaneKind kind = LaneKinds.Portable.First(kind => kind.Name == name);
+        LaneKind kind = AllKinds.First(kind => kind.Name == name);
         using Arena arena = new(1 << 20);
         foreach (int bits in FullestSizes(kind))
         {
@@ -72,14 +76,14 @@ public sealed unsafe class MultiplierTests
         {
             // A multiplier may want more bits to spare than the least.
             (int Count, int Bits) digits = DigitsFor(bits);
-            bits = digits.Count * digits.Bits - Multiplier.SpareBits;
+            bits = Math.Min(digits.Count * digits.Bits - Multiplier.SpareBits, LongestModulus);
             while (DigitsFor(bits) != digits)
                 bits--;
 
             (int Count, int Bits) next = DigitsFor(Math.Min(bits + 1, LongestModulus));
             bool grows = next.Count > digits.Count && bits <= 4200;
             bool narrows = next.Bits < digits.Bits && digits.Count % 10 == 0;
-            if (grows || narrows || bits >= LongestModulus)
+            if (grows || narrows || bits == LongestModulus)
                 yield return bits;
         }
     }

@@ -16,7 +16,9 @@ public sealed class CpuWipingTests : IDisposable
 
     public CpuWipingTests() => _backend = new(threads: 2, Watched(LaneKinds.Fastest));
 
-    private IEnumerable<byte[]> WorkingMemory => _arenas.Distinct().SelectMany(arena => arena.Blocks.ToArray());
+    /// <summary>Another thread may be adding a block, which would break off a copy or an enumerator.</summary>
+    private IEnumerable<byte[]> WorkingMemory =>
+        _arenas.Distinct().SelectMany(arena => Enumerable.Range(0, arena.Blocks.Count).Select(i => arena.Blocks[i]));
 
     [Theory]
     [InlineData(false, null), InlineData(true, null)]
@@ -42,7 +44,8 @@ public sealed class CpuWipingTests : IDisposable
                 if (throws)
                     throw new InvalidDataException();
             })));
-            Assert.Equal((throws, true, true), (thrown is not null, wasUsed, IsWiped(WorkingMemory)));
+            Assert.True(throws ? thrown is InvalidDataException : thrown is null, thrown?.ToString());
+            Assert.Equal((true, true), (wasUsed, IsWiped(WorkingMemory)));
         }
     }
 

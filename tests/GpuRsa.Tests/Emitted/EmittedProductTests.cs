@@ -32,6 +32,27 @@ public sealed unsafe class EmittedProductTests
         }
     }
 
+    // No known factors take a product as high as its derived bound, so a number of that size is put in its place.
+    [Theory, InlineData(Form.Batch, 5), InlineData(Form.SpreadWithIfma, 33), InlineData(Form.SpreadWithoutIfma, 33)]
+    public void AnExportReducesTheLargestProductThatTheBoundAllows(Form form, int boundInModuli)
+    {
+        const int Bits = 1024;
+        using Arena arena = new(1 << 20);
+        Multiplier multiplier = TestKinds.Of(form, TestKinds.BestLoader(form)).Create(Bits, 1, arena);
+        Digits NewDigits() => new(arena, multiplier.DigitCount, multiplier.DigitBits);
+        BigInteger n = HardNumbers.Ones(Bits);
+        Moduli moduli = new(NewDigits(), default, multiplier.NewConstants(), lanes: 1);
+        moduli.Values.Set(0, n);
+        multiplier.SetConstants(moduli);
+
+        Digits digits = NewDigits();
+        Number* product = multiplier.NewNumber();
+        digits.Set(0, boundInModuli * n - 1);
+        multiplier.Import(product, digits, moduli);
+        multiplier.Export(product, digits, moduli);
+        Assert.Contains(digits.Value(0), (BigInteger[])[-1, n - 1]);
+    }
+
     private static void Check(Multiplier multiplier, BigInteger[] values, Arena arena)
     {
         int rBits = multiplier.DigitCount * multiplier.DigitBits;

@@ -65,6 +65,16 @@ public sealed class KeyGenerationTests : IDisposable
         Assert.Null(KeyGenerator.FromPrimesVarTime(p, q));
     }
 
+    [Fact]
+    public void PrimesThatGiveASmallPrivateExponentMakeNoKey()
+    {
+        // As p − 1 and q − 1 share nearly all of their factors, d is taken modulo a number that is only twice p.
+        BigInteger shared = (new BigInteger(5) << 251) + 17132;
+        (BigInteger p, BigInteger q) = (6 * shared + 1, 4 * shared + 1);
+        Assert.True(IsPrime(p) && IsPrime(q));
+        Assert.Null(KeyGenerator.FromPrimesVarTime(p, q));
+    }
+
     [Theory, InlineData(1, "pairwise test"), InlineData(2, "No prime")]
     public void ABackEndThatLiesAboutPrimesMakesNoKey(byte everyPower, string cause)
     {

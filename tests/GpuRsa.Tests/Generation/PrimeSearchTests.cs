@@ -34,19 +34,49 @@ public sealed class PrimeSearchTests
         Assert.True(struck[5]);
     }
 
-    [Fact]
-    public void NoCandidateBeginsWithSixteenOnes()
+    // The first begins with sixteen ones, and steps from the second would carry out of its low word.
+    [Theory, InlineData("3FFF000000000000"), InlineData("00000000FFFFFF00")]
+    public void AnUnfitStartIsDrawnAgainAndTheLastIsWiped(string unfit)
     {
-        // Left to chance, one start in 16,384 would.
-        PrimeSieve shallow = new(16);
-        byte[] candidate = new byte[8];
-        for (int i = 0; i < 100_000; i++)
+        Queue<string> draws = new([unfit, "1234567800000000"]);
+        byte[] held = [], candidate = new byte[8];
+        PrimeSearch search = new(64, new(16), start =>
         {
-            using PrimeSearch search = new(64, shallow);
+            held = start;
+            Convert.FromHexString(draws.Dequeue()).CopyTo(start, 0);
+        });
+        search.Propose(1);
+        search.Write(0, candidate);
+        Assert.Equal(0xD234567800000003 + 4 * (ulong)search.Proposed[0], TestKeys.Number(candidate));
+
+        search.Dispose();
+        Assert.Equal(new byte[8], held);
+    }
+
+    // FIPS 186-5, table B.1, for the primes of RSA-2048, RSA-3072 and RSA-4096.
+    [Theory, InlineData(1024, 5), InlineData(1536, 4), InlineData(2048, 4)]
+    public void APrimeTakesTheStandardsRounds(int bits, int rounds)
+    {
+        using PrimeSearch search = new(bits, new(64));
+        int taken = 0;
+        while (!search.Done)
+        {
             search.Propose(1);
-            search.Write(0, candidate);
-            Assert.True(TestKeys.Number(candidate) >> 48 is var top && top >= 0xc000 && top < 0xffff);
+            taken += search.Proposed.Count;
+            search.Hear([.. search.Proposed.Select(_ => true)]);
         }
+        Assert.Equal(rounds, taken);
+    }
+
+    // Every candidate would pass with 1 or w − 1.
+    [Fact]
+    public void ABaseIsAnyNumberFromTwoToTwoBelowTheCandidate()
+    {
+        MillerRabinJob job = new(bits: 4, count: 1000, (_, candidate) => candidate[0] = 11);
+        byte[] rows = new byte[job.Count * job.Shape.InputLength];
+        job.Fill(0, rows);
+        byte[][] distinct = [.. rows.Chunk(3).DistinctBy(row => row[0]).OrderBy(row => row[0])];
+        Assert.Equal(Enumerable.Range(2, 8).Select(b => (byte[])[(byte)b, 11, 5]), distinct);
     }
 
     [Fact]
@@ -71,12 +101,14 @@ public sealed class PrimeSearchTests
         using CpuBackend backend = new(threads: 1);
         int Passes(int number)
         {
-            MillerRabinJob job = new(14, 1000, (_, candidate) => TestKeys.Bytes(number, 2).CopyTo(candidate));
+            byte[] bytes = TestKeys.Bytes(number, 2);
+            MillerRabinJob job = new(int.Log2(number) + 1, 1000, (_, candidate) => bytes.CopyTo(candidate));
             backend.Run(new Work(job.Shape), job, default);
             return job.Passed.Count(passed => passed);
         }
 
         Assert.Equal(1000, Passes(8923));
         Assert.InRange(Passes(8911), 100, 300);
+        Assert.Equal(0, Passes(2187)); // It is 3^7, so the power of a third of the bases is zero.
     }
 }
