@@ -48,6 +48,8 @@ internal abstract record LimbShape(string Family, int Limbs, int Team) : Shape(F
     public override int Wave(CardTraits card)
     {
         KernelCode code = Power(card);
+
+        // An even number of groups, half of them for each prime of a key.
         int pairsOfGroups = Math.Max(1, card.Multiprocessors * code.Groups / 2);
         return 2 * pairsOfGroups * code.Threads / Team;
     }

@@ -37,8 +37,8 @@ internal readonly record struct Launch(
 internal sealed class Script
 {
     /// <summary>
-    /// Every region has this many rows to spare. The last group's idle threads work on those, so a kernel whose groups
-    /// take no more items needs no bounds check.
+    /// The verdicts, the flags, the keys and each region of rows have room for this many more. The last group's idle
+    /// threads work on those, so a kernel needs no bounds check if a group takes at most this many items.
     /// </summary>
     public const int SpareRows = 256;
 

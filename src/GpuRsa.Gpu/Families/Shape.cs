@@ -47,12 +47,12 @@ internal abstract record Shape(string Family, int Limbs, int Team)
     public abstract double Cycles(CardTraits card, long count);
 
     /// <summary>
-    /// What <see cref="Cycles"/> grows by when exponents are not as long as the modulus, if conversions then weigh
-    /// more.
+    /// What to multiply <see cref="Cycles"/> by for exponents of this length. A shape's conversions are shared among
+    /// its multiplications, so they weigh more under a short exponent.
     /// </summary>
     public virtual double CostFactor(int exponentBits) => 1;
 
-    /// <summary>The numbers that fill the card once. A private operation takes two.</summary>
+    /// <summary>How many numbers fill the card once. A private operation is two numbers.</summary>
     public abstract int Wave(CardTraits card);
 
     /// <summary>How many windows of an exponent one launch may take. Each is its squarings and one product.</summary>

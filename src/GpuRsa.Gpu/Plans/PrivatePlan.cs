@@ -57,6 +57,7 @@ internal sealed record PrivatePlan(PublicPlan Check, ChainShape Half, Shape Powe
     /// <summary>
     /// Needs no primes. With q = p - 2, the number p - 1 is -1 modulo p and 1 modulo q, so every odd power leaves it as
     /// it is. Such a made-up key does not undo its own public operation on 2, which the check must notice.
+    /// Of an exponent, this tests only that it is read as odd.
     /// </summary>
     public override KnownAnswer Test()
     {

@@ -16,7 +16,7 @@ namespace GpuRsa.Gpu.Ptx;
 /// <param name="SignalAt">Where the signal's two aligned words lie in shared memory.</param>
 internal readonly record struct BulkCopier(Machine Machine, Address Buffer, Address Shared, int SignalAt)
 {
-    private Word Signal => Place(Shared.Base, 4 * SignalAt);
+    private Word Signal => MemoryAt(Shared.Base, 4 * SignalAt);
 
     /// <summary>Sets the signal up, before the first copy.</summary>
     public void Open()
@@ -37,7 +37,8 @@ internal readonly record struct BulkCopier(Machine Machine, Address Buffer, Addr
             string ifFirst = IfFirst(ptx);
             uint bytes = 4 * (uint)words;
             ptx.Print($"{ifFirst} mbarrier.arrive.expect_tx.shared::cta.b64", Text("_"), Signal, bytes);
-            ptx.Print($"{ifFirst} {copy}", Place(Shared.Base, 4 * to), Place(Buffer.Base, 4 * from), bytes, Signal);
+            ptx.Print(
+                $"{ifFirst} {copy}", MemoryAt(Shared.Base, 4 * to), MemoryAt(Buffer.Base, 4 * from), bytes, Signal);
         }
         else if (Group.IsFirstThread)
         {

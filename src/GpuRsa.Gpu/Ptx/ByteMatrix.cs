@@ -38,7 +38,7 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
     /// The word of a matrix that holds row 4·<paramref name="rowWord"/> of a column, and the next three rows. A block
     /// has 8 columns of 4 words each, and <paramref name="down"/> blocks lie above one another.
     /// </summary>
-    public static int Place(int rowWord, int column, int down)
+    public static int WordAt(int rowWord, int column, int down)
     {
         int block = (column >> 3) * down + (rowWord >> 2);
         return block * BlockWords + 4 * (column & 7) + (rowWord & 3);
@@ -98,7 +98,7 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
             uint sum = 0;
             for (int word = 0; word < row.Length; word++)
             {
-                uint right = matrix[Place(word, column, Down)];
+                uint right = matrix[WordAt(word, column, Down)];
                 for (int shift = 0; shift < 32; shift += 8)
                     sum += (uint)(byte)(row[word] >> shift) * (byte)(right >> shift);
             }
@@ -135,8 +135,8 @@ internal readonly record struct ByteMatrix(Address Shared, int Offset, int Down,
             foreach ((int step, Word[] left) in rows.Chunk(4).Index())
             {
                 int down = left.Length / 2;
-                Word place = PtxMachine.Place(down == 2 ? forTwoDown : forOneDown, BytesTo(2 * step, across));
-                Word[] fetched = ptx.PrintVector(2 * down, $"ldmatrix.sync.aligned.m8n8.x{2 * down}.shared.b16", place);
+                Word from = MemoryAt(down == 2 ? forTwoDown : forOneDown, BytesTo(2 * step, across));
+                Word[] fetched = ptx.PrintVector(2 * down, $"ldmatrix.sync.aligned.m8n8.x{2 * down}.shared.b16", from);
                 string opcode = $"mma.sync.aligned.m16n8k{16 * down}.row.col.s32.u8.u8.s32";
                 foreach ((int i, Word[] right) in fetched.Chunk(down).Index())
                 {

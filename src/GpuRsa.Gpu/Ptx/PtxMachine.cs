@@ -17,7 +17,7 @@ internal sealed class PtxMachine(PTXCodeGenerator generator, PtxTarget target) :
     public static Word Vector(IEnumerable<Word> words) => Text($"{{{string.Join(", ", words)}}}");
 
     /// <summary>The operand for the memory that lies so many bytes past an address.</summary>
-    public static Word Place(Word address, int bytes) => Text($"[{address}+{bytes}]");
+    public static Word MemoryAt(Word address, int bytes) => Text($"[{address}+{bytes}]");
 
     public static Word Text(string operand) => new(0, operand);
 
@@ -69,10 +69,10 @@ internal sealed class PtxMachine(PTXCodeGenerator generator, PtxTarget target) :
     }
 
     public override Word[] Load(Address address, int offset, int count) =>
-        PrintVector(count, $"ld.{address.Space}{WordsType(count)}", Place(address.Base, 4 * offset));
+        PrintVector(count, $"ld.{address.Space}{WordsType(count)}", MemoryAt(address.Base, 4 * offset));
 
     public override void Store(Address address, int offset, Word[] words) =>
-        Print($"st.{address.Space}{WordsType(words.Length)}", Place(address.Base, 4 * offset), Vector(words));
+        Print($"st.{address.Space}{WordsType(words.Length)}", MemoryAt(address.Base, 4 * offset), Vector(words));
 
     public override void SyncGroup() => Print("bar.sync", 0);
 

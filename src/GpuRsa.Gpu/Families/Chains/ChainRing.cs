@@ -61,7 +61,7 @@ internal readonly struct ChainRing<TRow> : IRing<TRow> where TRow : unmanaged
         return Finish(sum);
     }
 
-    /// <summary>a²/R, where a is below m. It takes about four fifths of the products.</summary>
+    /// <summary>a²/R, where a is below m. It takes about four fifths of a multiplication's work.</summary>
     public TRow Square(TRow a)
     {
         Join<TRow, uint> sum = default;
@@ -108,8 +108,7 @@ internal readonly struct ChainRing<TRow> : IRing<TRow> where TRow : unmanaged
     /// <summary>Reduces a product's sum, in which each lane has a top word that belongs to the next lane.</summary>
     private TRow Finish(Join<TRow, uint> sum)
     {
-        // Ranks wrap round, so the first lane gets the last one's top word. That is not to be added: it is the bit at
-        // R.
+        // Ranks wrap round, so the first lane gets the last one's top word. That is the bit at R, and is not added.
         uint fromBelow = RowOps.Shuffle(sum.High, _team.Lane(_team.Rank - 1));
         uint overflow = fromBelow & _team.IsFirst;
         Join<TRow, uint> total = Settle(ChainOps.AddWord(sum.Low, fromBelow - overflow));

@@ -3,9 +3,9 @@ using GpuRsa.Gpu.Ptx;
 namespace GpuRsa.Gpu.Families.Residues;
 
 /// <summary>
-/// How a matrix of <see cref="ResidueSystem"/> lies in a <see cref="ByteMatrix"/>. Lane t of a quad holds residue
-/// 4s + t in its slot s, so its words are the left factor as they stand. The four bytes of an entry are dealt to
-/// the columns that the same lane receives, so no sum has to move between lanes.
+/// How a matrix that extends numbers from one base to the other lies in a <see cref="ByteMatrix"/>. Lane t of a quad
+/// holds residue 4s + t in its slot s, so its words are the left factor as they stand. The four bytes of an entry are
+/// dealt to the columns that the same lane receives, so no sum has to move between lanes.
 /// </summary>
 internal static class ExtensionMatrix
 {
@@ -25,7 +25,7 @@ internal static class ExtensionMatrix
         int lane = to & 3;
         int block = BlocksInSlot * slot + (b >> 1);
         int column = 8 * block + 2 * lane + (b & 1);
-        return ByteMatrix.Place(from, column, down: slots);
+        return ByteMatrix.WordAt(from, column, down: slots);
     }
 
     /// <summary>That word, from the entries for a residue's four bytes.</summary>

@@ -70,7 +70,7 @@ internal static class ModulusKernels
         int matrix = arguments.Matrices.At(item);
         WordModulus p = new(memory[constants.PrimesOfB + to]);
         uint modulus = memory[words + constants.Places + to];
-        uint d = memory[constants.Radixes + to];
+        uint wModP = memory[constants.WModP + to];
         uint reciprocal = memory[constants.Reciprocals + to];
         uint topByte = arguments.LargestTopByte;
         ulong largestLow = 0, largestHigh = 0;
@@ -80,10 +80,10 @@ internal static class ModulusKernels
             WordModulus m = new(memory[constants.PrimesOfA + from]);
             ulong factor = memory[words + from];
             uint weight = p.Multiply(modulus, memory[constants.ToB + from * constants.Places + to]);
-            uint first = Pair(p.Multiply(m.Reduce(factor), weight), d, reciprocal);
-            uint second = Pair(p.Multiply(m.Reduce(factor << 8), weight), d, reciprocal);
-            uint third = Pair(p.Multiply(m.Reduce(factor << 16), weight), d, reciprocal);
-            uint fourth = Pair(p.Multiply(m.Reduce(factor << 24), weight), d, reciprocal);
+            uint first = Pair(p.Multiply(m.Reduce(factor), weight), wModP, reciprocal);
+            uint second = Pair(p.Multiply(m.Reduce(factor << 8), weight), wModP, reciprocal);
+            uint third = Pair(p.Multiply(m.Reduce(factor << 16), weight), wModP, reciprocal);
+            uint fourth = Pair(p.Multiply(m.Reduce(factor << 24), weight), wModP, reciprocal);
             for (int b = 0; b < 4; b++)
             {
                 int at = ExtensionMatrix.WordAt(from, to, b, constants.Slots);
@@ -107,14 +107,14 @@ internal static class ModulusKernels
     private static uint High(uint entry) => entry >> 16;
 
     /// <summary>
-    /// Writes a residue as L + H·d, with L in the lower 16 bits and H in the upper. Since d is W modulo p, the sum of
-    /// many L and the sum of their H are then the two halves of one 64-bit number, which needs no folding.
+    /// Writes a residue as L + H·(W mod p), with L in the lower 16 bits and H in the upper. That is L + H·W modulo p.
+    /// So the sum of many L and the sum of their H are the two halves of one 64-bit number, which needs no folding.
     /// </summary>
-    private static uint Pair(uint residue, uint d, uint reciprocal)
+    private static uint Pair(uint residue, uint wModP, uint reciprocal)
     {
-        // Multiplying by the reciprocal divides by d, in constant time.
+        // Multiplying by the reciprocal divides by W mod p, in constant time.
         uint high = (uint)(((ulong)residue * reciprocal) >> ResidueConstants.ReciprocalBits);
-        uint low = residue - high * d;
+        uint low = residue - high * wModP;
         return (high << 16) | low;
     }
 }

@@ -50,7 +50,7 @@ internal sealed class PlainReducer(Machine machine, Word p, Word minusInverse) :
     }
 }
 
-/// <summary>For a prime m = a·2^16 − 1, modulo which 1/2^16 is a.</summary>
+/// <summary>For a friendly prime, m = a·2^16 − 1, modulo which 1/2^16 is a.</summary>
 internal sealed class FriendlyReducer(Machine machine, Word plusOne, Word a) : Reducer(machine)
 {
     /// <summary>−m is a·(−2^16) + 1.</summary>

@@ -25,7 +25,7 @@ internal sealed class ResidueBounds
         ulong roomForResult = trims ? 2ul * system.B.Min() - 1 : Stored;
         Require(roomForResult < W, "a result fits a word");
 
-        // Step 1. Each byte adds less than 255 to α.
+        // Step 1. Each byte that goes in adds itself times a fraction to α, and so at most 255.
         ulong alpha = 255 * (ulong)system.ToA.Length;
         ulong u = LargestHigh(system.ToA, Stored) + (1 << 16) + m + alpha;
         Require(u < W, "a residue in base A fits a word");
@@ -56,8 +56,8 @@ internal sealed class ResidueBounds
         BigInteger largest = new BigInteger(2 * Q) << system.Bits;
         Require(system.M >= 2 * largest, "a product is below 2QN again");
 
-        // The fractions sum to α + x/P. Each byte's is too large by at most 255 units in the last place, which must not
-        // reach α + 1.
+        // The fractions sum to α + x/P. Rounding adds at most 255 units in the last place for each byte, which is the
+        // same count as bounds α above. With those, the sum must not reach α + 1.
         BigInteger one = 1 << FractionBits;
         BigInteger trueFraction = largest * one / system.P + 1;
         Require(trueFraction + alpha < one, "α is exact");

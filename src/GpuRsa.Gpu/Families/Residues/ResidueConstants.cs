@@ -15,7 +15,7 @@ namespace GpuRsa.Gpu.Families.Residues;
 internal readonly record struct ResidueConstants(int Limbs, int Slots)
 {
     /// <summary>
-    /// The binary places of <see cref="Inverses"/>. A prime has more than 24 bits, so its inverse fits a word.
+    /// The binary places of <see cref="Inverses"/>. A prime p has more than 24 bits, so 1/p then fits a word.
     /// </summary>
     public const int InverseBits = 56;
 
@@ -44,26 +44,26 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
 
     public int PrimesOfB => PrimesOfA + Places;
 
-    /// <summary>Take the inverse of N's remainder to c·W/N mod m.</summary>
+    /// <summary>These turn the inverse of N's remainder into c·W/N mod m.</summary>
     public int QuotientFactors => PrimesOfB + Places;
 
-    /// <summary>Take N's remainder to N mod p.</summary>
+    /// <summary>These turn N's remainder into N mod p.</summary>
     public int PlainFactors => QuotientFactors + Places;
 
-    /// <summary>Take x's remainder to x·τ mod p.</summary>
+    /// <summary>These turn x's remainder into x·τ mod p.</summary>
     public int StoredFactors => PlainFactors + Places;
 
-    /// <summary>Take x·τ mod p to its digit in the Chinese remainder theorem's sum.</summary>
+    /// <summary>These turn x·τ mod p into its digit in the Chinese remainder theorem's sum.</summary>
     public int DigitFactors => StoredFactors + Places;
 
-    /// <summary>1/p, rounded up.</summary>
+    /// <summary>The fraction 1/p, rounded up.</summary>
     public int Inverses => DigitFactors + Places;
 
-    /// <summary>d = W mod p. Used only with an own matrix, like the next.</summary>
-    public int Radixes => Inverses + Places;
+    /// <summary>W mod p. Used only with an own matrix, like the next.</summary>
+    public int WModP => Inverses + Places;
 
-    /// <summary>1/d, rounded up.</summary>
-    public int Reciprocals => Radixes + Places;
+    /// <summary>The fraction 1/(W mod p), rounded up.</summary>
+    public int Reciprocals => WModP + Places;
 
     /// <summary>
     /// The number R = W^Limbs in base B. As the last factor of an exponentiation, it turns x·M into x·R.
@@ -146,7 +146,7 @@ internal readonly record struct ResidueConstants(int Limbs, int Slots)
         if (!system.OwnMatrix)
             return;
 
-        words[Radixes + place] = (uint)(W % p);
+        words[WModP + place] = (uint)(W % p);
         words[Reciprocals + place] = checked((uint)((1ul << ReciprocalBits) / (W % p) + 1));
 
         // A weight goes through two multiplications.

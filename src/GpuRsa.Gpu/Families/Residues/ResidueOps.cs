@@ -5,8 +5,8 @@ using static GpuRsa.Gpu.Ptx.RegisterRow;
 namespace GpuRsa.Gpu.Families.Residues;
 
 /// <summary>
-/// The unrolled parts of <see cref="ResiduePower{TRow, TLayout}"/>. See <see cref="Intrinsics"/>. Most end with the
-/// four arguments that make a <see cref="ThreadMemory"/>.
+/// The unrolled parts of this folder's kernels. See <see cref="Intrinsics"/>. Most end with the four arguments that
+/// make a <see cref="ThreadMemory"/>, of which the ticket stands for a <see cref="Baked"/> layout.
 /// </summary>
 internal static class ResidueOps
 {
@@ -37,33 +37,33 @@ internal static class ResidueOps
     /// <summary>Stores what the group does not share, and sends for the first strip of a streamed matrix.</summary>
     [IntrinsicImplementation]
     public static void Start<TRow>(
-        Join<TRow, TRow> modulusWords, TRow one, ref uint buffer, ref uint shared, ThreadPlaces places, int layout)
+        Join<TRow, TRow> modulusWords, TRow one, ref uint buffer, ref uint shared, ThreadSeat seat, int ticket)
         where TRow : unmanaged =>
-        Start(new(), Words(modulusWords), Words(one), At(ref buffer), At(ref shared), Words(places), layout);
+        Start(new(), Words(modulusWords), Words(one), At(ref buffer), At(ref shared), Words(seat), ticket);
 
     [IntrinsicImplementation]
-    public static void Stop(ref uint buffer, ref uint shared, ThreadPlaces places, int layout) =>
-        Stop(new(), At(ref buffer), At(ref shared), Words(places), layout);
+    public static void Stop(ref uint buffer, ref uint shared, ThreadSeat seat, int ticket) =>
+        Stop(new(), At(ref buffer), At(ref shared), Words(seat), ticket);
 
     [IntrinsicImplementation]
-    public static TRow Square<TRow>(TRow x, ref uint buffer, ref uint shared, ThreadPlaces places, int layout)
+    public static TRow Square<TRow>(TRow x, ref uint buffer, ref uint shared, ThreadSeat seat, int ticket)
         where TRow : unmanaged =>
-        Row<TRow>(Square(new(), Words(x), At(ref buffer), At(ref shared), Words(places), layout));
+        Row<TRow>(Square(new(), Words(x), At(ref buffer), At(ref shared), Words(seat), ticket));
 
     [IntrinsicImplementation]
     public static TRow Multiply<TRow>(
-        TRow x, TRow y, ref uint buffer, ref uint shared, ThreadPlaces places, int layout)
+        TRow x, TRow y, ref uint buffer, ref uint shared, ThreadSeat seat, int ticket)
         where TRow : unmanaged =>
-        Row<TRow>(Multiply(new(), Words(x), Words(y), At(ref buffer), At(ref shared), Words(places), layout));
+        Row<TRow>(Multiply(new(), Words(x), Words(y), At(ref buffer), At(ref shared), Words(seat), ticket));
 
     /// <summary>
     /// For each item, the entry that the lowest bits of its digit name. The whole table is read, whatever they are.
     /// </summary>
     [IntrinsicImplementation]
     public static TRow Scan<TRow>(
-        Join<uint, uint> digits, ref uint buffer, ref uint shared, ThreadPlaces places, int layout)
+        Join<uint, uint> digits, ref uint buffer, ref uint shared, ThreadSeat seat, int ticket)
         where TRow : unmanaged =>
-        Row<TRow>(Scan(new(), Words(digits), At(ref buffer), At(ref shared), Words(places), layout));
+        Row<TRow>(Scan(new(), Words(digits), At(ref buffer), At(ref shared), Words(seat), ticket));
 
     /// <summary>sum + row·digit, where the sum has two words more than the row.</summary>
     [IntrinsicImplementation]
@@ -110,9 +110,9 @@ internal static class ResidueOps
     private static void FenceStores(Machine machine) => ByteMatrix.FenceStores(machine);
 
     private static void Start(
-        Machine machine, Word[] modulusWords, Word[] one, Address buffer, Address shared, Word[] places, int layout)
+        Machine machine, Word[] modulusWords, Word[] one, Address buffer, Address shared, Word[] seat, int ticket)
     {
-        ThreadMemory memory = new(machine, buffer, shared, places, layout);
+        ThreadMemory memory = new(machine, buffer, shared, seat, ticket);
         if (!memory.Layout.OwnMatrix)
         {
             memory.Store(memory.Layout.ModulusRow, modulusWords);
@@ -122,29 +122,29 @@ internal static class ResidueOps
             memory.StartStreaming();
     }
 
-    private static void Stop(Machine machine, Address buffer, Address shared, Word[] places, int layout)
+    private static void Stop(Machine machine, Address buffer, Address shared, Word[] seat, int ticket)
     {
-        ThreadMemory memory = new(machine, buffer, shared, places, layout);
+        ThreadMemory memory = new(machine, buffer, shared, seat, ticket);
         if (memory.Layout.Streams)
             memory.StopStreaming();
     }
 
     private static Word[] Square(
-        Machine machine, Word[] x, Address buffer, Address shared, Word[] places, int layout) =>
-        new ResidueProduct(machine, new(machine, buffer, shared, places, layout)).Square(x);
+        Machine machine, Word[] x, Address buffer, Address shared, Word[] seat, int ticket) =>
+        new ResidueProduct(machine, new(machine, buffer, shared, seat, ticket)).Square(x);
 
     private static Word[] Multiply(
-        Machine machine, Word[] x, Word[] y, Address buffer, Address shared, Word[] places, int layout) =>
-        new ResidueProduct(machine, new(machine, buffer, shared, places, layout)).Multiply(x, y);
+        Machine machine, Word[] x, Word[] y, Address buffer, Address shared, Word[] seat, int ticket) =>
+        new ResidueProduct(machine, new(machine, buffer, shared, seat, ticket)).Multiply(x, y);
 
     /// <summary>
     /// Chooses as in a knockout tournament. A digit's lowest bit picks one of each pair of entries, its next bit one of
     /// each pair of those, and so on. Every pick is bit logic under a mask.
     /// </summary>
     private static Word[] Scan(
-        Machine machine, Word[] digits, Address buffer, Address shared, Word[] places, int layout)
+        Machine machine, Word[] digits, Address buffer, Address shared, Word[] seat, int ticket)
     {
-        ThreadMemory memory = new(machine, buffer, shared, places, layout);
+        ThreadMemory memory = new(machine, buffer, shared, seat, ticket);
         int window = memory.Layout.Tuning.Window;
         Word Mask(Word digit, int bit) => machine.Subtract(0, machine.And(machine.ShiftRight(digit, bit), 1));
         Word[] MasksOfItems(int bit) => Array.ConvertAll(digits, digit => Mask(digit, bit));

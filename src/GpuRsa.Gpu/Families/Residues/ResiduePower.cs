@@ -16,12 +16,12 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
     /// <summary>Words that a thread copies or wipes at once.</summary>
     private const int Piece = 4;
 
-    private static int Layout => Baked.Ticket<TLayout>();
+    private static int Ticket => Baked.Ticket<TLayout>();
 
     /// <summary>The words that a warp's rows take together.</summary>
     private static int RowPitch => Interleaved * RegisterRow.Length<TRow>();
 
-    /// <summary>This thread's place in its quad.</summary>
+    /// <summary>This thread's index in its quad.</summary>
     private static int Rank => Group.IdxX & (ByteMatrix.Quad - 1);
 
     public static void Raise(ArrayView<uint> memory, ResiduePowerArguments arguments)
@@ -62,7 +62,7 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
         int lastTurn = entries + arguments.Windows.Count;
         int firstExponent = ResidueOps.Now(operands.Exponents.At(item));
         int secondExponent = ResidueOps.Now(operands.Exponents.At(item + 1));
-        ThreadPlaces places = ResidueOps.Now(new ThreadPlaces(
+        ThreadSeat seat = ResidueOps.Now(new ThreadSeat(
             Rank,
             FirstLane: Warp.LaneIdx - Rank,
             Near: rows.NearAt + FirstWord(Group.IdxX, rows.NearRows),
@@ -70,14 +70,14 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
 
         Join<TRow, TRow> modulusWords = Load<Join<TRow, TRow>>(memory, operands.ModulusWords, item);
         TRow one = Load<TRow>(memory, operands.Ones, item);
-        ResidueOps.Start(modulusWords, one, ref memory[0], ref shared[0], places, Layout);
+        ResidueOps.Start(modulusWords, one, ref memory[0], ref shared[0], seat, Ticket);
 
         TRow x = Load<TRow>(memory, operands.Bases, item);
         for (int turn = 1; turn <= lastTurn; turn++)
         {
             // While the table fills, x is the base to the power of the turn.
             if (turn < entries)
-                Keep(memory, shared, places, rows.TableRow + turn, rows.NearRows, x);
+                Keep(memory, shared, seat, rows.TableRow + turn, rows.NearRows, x);
             if (turn == entries - 1)
             {
                 x = Load<TRow>(memory, operands.Start, item);
@@ -102,12 +102,12 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
                     WindowedPower.BitsFrom(memory, secondExponent, bit));
                 int squarings = windowsDone == 0 ? arguments.Windows.TopSquarings : rows.Window;
                 for (; squarings > 0; squarings--)
-                    x = ResidueOps.Square(x, ref memory[0], ref shared[0], places, Layout);
-                factor = ResidueOps.Scan<TRow>(digits, ref memory[0], ref shared[0], places, Layout);
+                    x = ResidueOps.Square(x, ref memory[0], ref shared[0], seat, Ticket);
+                factor = ResidueOps.Scan<TRow>(digits, ref memory[0], ref shared[0], seat, Ticket);
             }
-            x = ResidueOps.Multiply(x, factor, ref memory[0], ref shared[0], places, Layout);
+            x = ResidueOps.Multiply(x, factor, ref memory[0], ref shared[0], seat, Ticket);
         }
-        ResidueOps.Stop(ref memory[0], ref shared[0], places, Layout);
+        ResidueOps.Stop(ref memory[0], ref shared[0], seat, Ticket);
         Region powers = operands.Powers;
         ResidueOps.Scatter(ref memory[powers.At(item) + Rank], ref memory[powers.At(item + 1) + Rank], x);
     }
@@ -131,11 +131,11 @@ internal static class ResiduePower<TRow, TLayout> where TRow : unmanaged where T
         ResidueOps.Gather<T>(ref memory[region.At(item) + Rank], ref memory[region.At(item + 1) + Rank]);
 
     private static void Keep(
-        ArrayView<uint> memory, ArrayView<uint> shared, ThreadPlaces places, int row, int nearRows, TRow x)
+        ArrayView<uint> memory, ArrayView<uint> shared, ThreadSeat seat, int row, int nearRows, TRow x)
     {
         if (row < nearRows)
-            ResidueOps.Keep(ref shared[places.Near + row * RowPitch], x);
+            ResidueOps.Keep(ref shared[seat.Near + row * RowPitch], x);
         else
-            ResidueOps.Keep(ref memory[places.Far + (row - nearRows) * RowPitch], x);
+            ResidueOps.Keep(ref memory[seat.Far + (row - nearRows) * RowPitch], x);
     }
 }

@@ -8,7 +8,9 @@ namespace GpuRsa.Gpu.Families.Residues;
 /// <param name="Ones">The number 1.</param>
 /// <param name="Exponents">In 32-bit limbs, with zeros up to a word past the last window.</param>
 /// <param name="Start">The power so far: at first the ones.</param>
-/// <param name="LastFactor">Multiplies the power at the end. Only the last launch has any but the ones.</param>
+/// <param name="LastFactor">
+/// Multiplies the power at the end. It is the ones, but in the last launch <see cref="ResidueConstants.LastFactor"/>.
+/// </param>
 /// <param name="Powers">Gets the result.</param>
 internal readonly record struct ResidueOperands(
     Region ModulusWords, Region Bases, Region Ones, Region Exponents, Region Start, Region LastFactor, Region Powers);

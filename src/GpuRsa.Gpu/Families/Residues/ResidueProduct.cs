@@ -127,8 +127,7 @@ internal sealed class ResidueProduct(Machine machine, ThreadMemory memory)
             Word[][] sums = [.. matrix.Multiply(machine, row).Chunk(sumsInSlot)];
             foreach ((int n, int slot) in slots.Index())
             {
-                // There is a sum for each byte of the entries. Joined in pairs, they are both items' low, and then
-                // high.
+                // Each byte of the entries has a sum. Joined in pairs, they are both items' low, and then their high.
                 Reducer prime = LoadReducer(to, slot);
                 Word[] joined = [.. sums[n].Chunk(2).Select(pair => machine.MultiplyAddLow(pair[1], 256, pair[0]))];
                 for (int item = 0; item < Items; item++)

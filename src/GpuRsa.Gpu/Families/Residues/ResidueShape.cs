@@ -16,11 +16,12 @@ internal record ResidueShape(int Bits, bool OwnMatrix)
 {
     /// <summary>
     /// A GeForce's tensor cores do 1,024 byte products a cycle in a multiprocessor, where <c>mma.sync</c> does about
-    /// 2,500 on an H100. They take under half the time there, so this is an estimate of the whole.
+    /// 2,500 on an H100. Those products are under half of an H100's time, so the whole is estimated to slow by this.
+    /// A card with slow doubles is taken to be such a one.
     /// </summary>
     private const double ConsumerCardFactor = 1.7;
 
-    /// <summary>At every size, the way in and out takes about as long as so many bits of an exponent.</summary>
+    /// <summary>At every size, converting in and out takes about as long as so many bits of an exponent.</summary>
     private const double ConversionBits = 100;
 
     private static readonly ConcurrentDictionary<(int Bits, bool OwnMatrix), Lazy<(uint[], ResidueBounds)>> Systems =
@@ -36,7 +37,7 @@ internal record ResidueShape(int Bits, bool OwnMatrix)
 
     public override int MaxModulusBits => Bits;
 
-    /// <summary>See <see cref="MontgomeryEntry{TRow}.Enter"/>.</summary>
+    /// <summary>Bases arrive times R², for <see cref="MontgomeryEntry{TRow}.Enter"/> to divide away.</summary>
     public override int RadixBits => 2 * Bits;
 
     public override ReadOnlySpan<uint> Constants => Proven.Constants;

@@ -2,7 +2,9 @@ using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Families.Residues;
 
-/// <summary>The fastest arrangement found for a shape on Hopper that spills nowhere, and what it cost there.</summary>
+/// <summary>
+/// The fastest arrangement found for a shape that spills nowhere. The costs are Hopper's, for either instruction set.
+/// </summary>
 /// <param name="Warpgroups">In a group, which has a multiprocessor to itself.</param>
 /// <param name="Strips">A matrix's columns are taken in so many lots. With more, fewer sums wait.</param>
 /// <param name="Cycles">One warpgroup's part of <see cref="Shape.Cycles"/>, on a full multiprocessor.</param>
@@ -12,7 +14,7 @@ internal sealed record ResidueTuning(int Warpgroups, int Strips, double Cycles, 
     /// <summary>Bits in a window. With one more, scanning the longer table costs all that it saves.</summary>
     public int Window { get; init; } = 3;
 
-    /// <summary>Null where the shape is no faster than another family.</summary>
+    /// <summary>Null where the card cannot run the shape, or it is no faster than another family.</summary>
     public static ResidueTuning? For(CardTraits card, int bits, bool ownMatrix) => (card.Target, bits, ownMatrix) switch
     {
         (PtxTarget.Sm90a, 1024, true) => new(Warpgroups: 4, Strips: 2, Cycles: 1400, LoneCycles: 1850),

@@ -7,7 +7,9 @@ internal static class SmallPrimes
 {
     private const ulong W = 1ul << 32;
 
-    /// <summary>A run of primes of the form a·2^16 − 1 whose product just exceeds <paramref name="least"/>.</summary>
+    /// <summary>
+    /// Consecutive primes of the form a·2^16 − 1 whose product just exceeds <paramref name="least"/>.
+    /// </summary>
     public static uint[] Friendly(int count, BigInteger least, IReadOnlyCollection<uint> taken)
     {
         // The middle prime is about the count-th root of the least product. One candidate in ten or so is prime, so we

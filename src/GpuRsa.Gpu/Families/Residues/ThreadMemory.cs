@@ -3,12 +3,12 @@ using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Families.Residues;
 
-/// <summary>Where one thread stands in its group. All of it follows from the thread's number.</summary>
+/// <summary>Where one thread sits in its group. All of it follows from the thread's number.</summary>
 /// <param name="Rank">In its quad.</param>
 /// <param name="FirstLane">Of that quad.</param>
 /// <param name="Near">Its first word of shared memory.</param>
 /// <param name="Far">Its first word of the buffer.</param>
-internal readonly record struct ThreadPlaces(int Rank, int FirstLane, int Near, int Far);
+internal readonly record struct ThreadSeat(int Rank, int FirstLane, int Near, int Far);
 
 /// <summary>One thread's instructions for reaching what a <see cref="ResidueLayout"/> puts in memory.</summary>
 internal sealed class ThreadMemory
@@ -23,14 +23,14 @@ internal sealed class ThreadMemory
     /// <param name="machine">What computes.</param>
     /// <param name="buffer">The start of the buffer.</param>
     /// <param name="shared">The start of shared memory.</param>
-    /// <param name="places">The words of a <see cref="ThreadPlaces"/>.</param>
+    /// <param name="seat">The words of a <see cref="ThreadSeat"/>.</param>
     /// <param name="ticket">The layout, as <see cref="Baked"/> knows it.</param>
-    public ThreadMemory(Machine machine, Address buffer, Address shared, Word[] places, int ticket)
+    public ThreadMemory(Machine machine, Address buffer, Address shared, Word[] seat, int ticket)
     {
         Address Skip(Address start, Word count, uint words) =>
             start with { Base = machine.Add64(start.Base, machine.MultiplyWide(count, 4 * words)) };
 
-        (Word rank, FirstLane, Word near, Word far) = (places[0], places[1], places[2], places[3]);
+        (Word rank, FirstLane, Word near, Word far) = (seat[0], seat[1], seat[2], seat[3]);
         (_machine, _shared, Layout) = (machine, shared, Baked.Value<ResidueLayout>(ticket));
         _reducers = Skip(shared, rank, 2);
         _one = Skip(shared, rank, 1);

@@ -1,6 +1,6 @@
 namespace GpuRsa.Gpu.Families.Tensor;
 
-/// <summary>Where the bytes lie of the matrix by which <see cref="TensorFold"/> multiplies. They reveal p.</summary>
+/// <summary>The layout of the matrix by which <see cref="TensorFold"/> multiplies. Its entries reveal p.</summary>
 /// <remarks>
 /// For a p of n words the matrix is 4n bytes square, and its row i holds the bytes of 2^(8i - 32n) mod p. The tensor
 /// cores read it in blocks of 16 rows by 8 columns, stored column by column. A tile is 8 whole columns: the n/4 blocks
@@ -19,7 +19,7 @@ internal static class FoldMatrix
     public static int TileBytes(int n) => n / 4 * BlockBytes;
 
     /// <summary>The byte at which an entry lies.</summary>
-    public static int Place(int row, int column, int n)
+    public static int ByteAt(int row, int column, int n)
     {
         // A quarter has n bytes.
         int tile = (column % n) / 2;

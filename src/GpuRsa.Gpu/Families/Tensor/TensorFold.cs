@@ -76,7 +76,7 @@ internal static class TensorFold
         {
             for (int i = 0; i < sums.Length; i++)
             {
-                byte* column = (byte*)matrix.Base.Value + FoldMatrix.Place(row: 0, column: 4 * word + i, n);
+                byte* column = (byte*)matrix.Base.Value + FoldMatrix.ByteAt(row: 0, column: 4 * word + i, n);
                 uint sum = 0;
                 for (int row = 0; row < low.Length; row++)
                     sum += (uint)(low[row] * column[(row / BlockRows) * BlockBytes + row % BlockRows]);
@@ -127,7 +127,7 @@ internal static class TensorFold
             }
         }
         for (int i = 0; i < ownItems; i++)
-            ptx.Print("st.shared.u32", Place(forCarry, i * itemsApart * slotBytes + 4 * n), carries[i]);
+            ptx.Print("st.shared.u32", MemoryAt(forCarry, i * itemsApart * slotBytes + 4 * n), carries[i]);
         ptx.SyncWarp(); // Every quarter is in its slot.
     }
 
@@ -145,7 +145,7 @@ internal static class TensorFold
 
     /// <summary>Each lane names 16 bytes. The 32 of those make four blocks, and a lane gets a word of each.</summary>
     private static Word[] FetchBlocks(PtxMachine ptx, Word named, int bytesOn) =>
-        ptx.PrintVector(4, "ldmatrix.sync.aligned.m8n8.x4.shared.b16", Place(named, bytesOn));
+        ptx.PrintVector(4, "ldmatrix.sync.aligned.m8n8.x4.shared.b16", MemoryAt(named, bytesOn));
 
     /// <summary>Without wgmma, the matrix passes through registers. A fetch serves two steps of each half.</summary>
     /// <returns>For each half, this lane's four sums of each of the round's tiles.</returns>

@@ -98,6 +98,6 @@ internal readonly struct TensorRing<TRow>(ArrayView<uint> shared) : IRing<TRow> 
         RowOps.Store(ref shared[_slotAt], x);
         ArrayView<byte> bytes = shared.Cast<byte>();
         for (int column = 0; column < 4 * N; column++)
-            bytes[FoldMatrix.Place(row, column, N)] = bytes[4 * _slotAt + column];
+            bytes[FoldMatrix.ByteAt(row, column, N)] = bytes[4 * _slotAt + column];
     }
 }
