@@ -4,13 +4,19 @@ using ILGPU;
 
 namespace GpuRsa.Gpu.Families;
 
-/// <summary>
-/// How a number is laid out: as big-endian bytes, or as little-endian limbs of 32 bits, or of 52 in 64.
-/// </summary>
+/// <summary>Which end of a number comes first. The host's rows are big-endian, and all others little-endian.</summary>
+internal enum Endian
+{
+    Little,
+    Big,
+}
+
+/// <summary>How a number is laid out: in bytes, in limbs of 32 bits, or in limbs of 52 bits that take 64.</summary>
 /// <param name="Rows">Counted in bytes, for bytes; else in words.</param>
 /// <param name="Limbs">How many there are in a row.</param>
 /// <param name="Bits">8, 32 or 52.</param>
-internal readonly record struct Packing(Region Rows, int Limbs, int Bits = 32)
+/// <param name="Order">Bytes are always big-endian, and 52-bit limbs never are.</param>
+internal readonly record struct Packing(Region Rows, int Limbs, int Bits = 32, Endian Order = Endian.Little)
 {
     public Packing ByKey => this with { Rows = Rows.ByKey };
 }
@@ -56,6 +62,8 @@ internal static class Repacking
     {
         if (packing.Bits == 8)
             return memory.Cast<byte>()[row + packing.Limbs - 1 - limb];
+        if (packing.Order == Endian.Big)
+            return SwapBytes(memory[row + packing.Limbs - 1 - limb]);
         if (packing.Bits == 32)
             return memory[row + limb];
         return memory[row + 2 * limb] | ((ulong)memory[row + 2 * limb + 1] << 32);
@@ -68,6 +76,10 @@ internal static class Repacking
         {
             memory.Cast<byte>()[row + packing.Limbs - 1 - limb] = (byte)value;
         }
+        else if (packing.Order == Endian.Big)
+        {
+            memory[row + packing.Limbs - 1 - limb] = SwapBytes((uint)value);
+        }
         else if (packing.Bits == 32)
         {
             memory[row + limb] = (uint)value;
@@ -77,5 +89,12 @@ internal static class Repacking
             memory[row + 2 * limb] = (uint)value;
             memory[row + 2 * limb + 1] = (uint)(value >> 32) & 0xfffff;
         }
+    }
+
+    /// <summary>Spelled out, since ILGPU cannot compile the framework's.</summary>
+    private static uint SwapBytes(uint word)
+    {
+        uint halvesSwapped = (word << 16) | (word >> 16);
+        return ((halvesSwapped & 0x00ff00ff) << 8) | ((halvesSwapped >> 8) & 0x00ff00ff);
     }
 }

@@ -117,8 +117,15 @@ internal sealed class Script
     public Region TakeKeyRows(int pitch, int halves = 1) =>
         TakeRows(KeyCount, pitch, halves) with { Share = Keys.Share };
 
-    /// <summary>A big-endian number in each of the host's rows.</summary>
-    public Packing HostRows(int pitch, int length, int skip = 0) => new(new(RowsAt + skip, pitch), length, Bits: 8);
+    /// <summary>A big-endian number in each of the host's rows. All three arguments count bytes.</summary>
+    public Packing HostRows(int pitch, int length, int skip = 0)
+    {
+        // Where it lies on whole words, as it does for all usual sizes, a thread can take four bytes at once.
+        bool isOnWords = pitch % 4 == 0 && length % 4 == 0 && skip % 4 == 0;
+        int unit = isOnWords ? 4 : 1;
+        Region rows = new((RowsAt + skip) / unit, pitch / unit);
+        return new(rows, length / unit, Bits: 8 * unit, Endian.Big);
+    }
 
     public void Add(Launch launch)
     {
