@@ -38,6 +38,9 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyFiller
 
     public bool IsInFlight => _script is not null;
 
+    /// <summary>Known once it is closed.</summary>
+    public bool StreamWorks { get; private set; }
+
     /// <summary>The indexes of the keys under which a result has failed its check.</summary>
     public HashSet<int> FailedKeys { get; } = [];
 
@@ -61,7 +64,7 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyFiller
             return;
         stream.Wait();
         _script = null;
-        _map.Runs.Clear(); // A row is drained once, so from here on Close must not give these back.
+        _map.Runs.Clear(); // A row is drained once, so from here on these must not be put back.
         InParts(script.Count, bytes: script.Count * plan.ResultLength, (start, end) =>
         {
             foreach (Stretch stretch in _map.Within(start, end))
@@ -70,29 +73,34 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyFiller
     }
 
     /// <summary>
-    /// Gives back the rows that it has not finished, and leaves both buffers holding zeros, however the call went.
-    /// Returns whether the stream still works. If it is interrupted, it can be called again.
+    /// Leaves both buffers holding zeros, however the call went, and even if memory has run out. If it is interrupted,
+    /// it can be called again.
     /// </summary>
-    public bool Close()
+    public void Close()
     {
         // The wait comes even if the clearing fails, or a download could land after the wipe.
-        bool isCleared = _dirtyCardWords == 0 || Succeeds(() => stream.Clear(_dirtyCardWords));
-        bool isIdle = !IsInFlight || Succeeds(stream.Wait);
-        WipeStaging();
-        rows.PutBack(_map.Runs);
-        return isCleared && isIdle;
+        bool isCleared = _dirtyCardWords == 0 || Succeeds(static chunk => chunk.Stream.Clear(chunk._dirtyCardWords));
+        bool isIdle = !IsInFlight || Succeeds(static chunk => chunk.Stream.Wait());
+        StreamWorks = isCleared && isIdle;
+
+        // Sharing the wipe among threads takes a little memory. Doing it here takes none.
+        if (!Succeeds(static chunk => chunk.WipeStaging()))
+            CryptographicOperations.ZeroMemory(stream.Staging[.._dirtyStagingBytes]);
     }
 
-    private static bool Succeeds(Action command)
+    /// <summary>Returns the rows that it has not finished to the queue.</summary>
+    public void PutBackRows() => rows.PutBack(_map.Runs);
+
+    private bool Succeeds(Action<Chunk> step)
     {
         try
         {
-            command();
+            step(this);
             return true;
         }
-        catch (GpuException)
+        catch (Exception failure) when (failure is GpuException or OutOfMemoryException)
         {
-            return false; // The call is already failing, with the first cause.
+            return false; // If this is the card's fault, the call is already failing, with the first cause.
         }
     }
 

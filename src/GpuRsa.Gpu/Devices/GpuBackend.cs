@@ -84,6 +84,14 @@ internal sealed class GpuBackend(
         Queue<Pass> waiting = new(passes);
         while (waiting.TryDequeue(out Pass? pass))
         {
+            // A card may have been set aside since this pass was planned.
+            Pipeline[] usable = CardsLeft(failures);
+            if (!Array.TrueForAll(pass.Cards, card => usable.Contains(card.Pipeline)))
+            {
+                PlanAgain(pass.Runs, pass.MayDecline);
+                continue;
+            }
+
             RowQueue rows = pass.Queue(work);
             Together.ForEach(pass.Cards, card => Feed(card.Pipeline, card.Plan, rows));
             PlanAgain(rows.TakeUndone(), pass.MayDecline);

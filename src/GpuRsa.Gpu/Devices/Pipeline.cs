@@ -84,12 +84,13 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
         }
         finally
         {
+            // Every chunk is wiped before any of the steps that could run out of memory.
             foreach (Chunk chunk in ring)
-            {
-                bool works = false;
-                Uninterrupted.Wait(chunk, closing => works = closing.Close());
-                _streams.Return(chunk.Stream, works);
-            }
+                Uninterrupted.Wait(chunk, static chunk => chunk.Close());
+            foreach (Chunk chunk in ring)
+                _streams.Return(chunk.Stream, chunk.StreamWorks);
+            foreach (Chunk chunk in ring)
+                Uninterrupted.Wait(chunk, static chunk => chunk.PutBackRows());
         }
     }
 

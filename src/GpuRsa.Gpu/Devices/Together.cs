@@ -8,17 +8,21 @@ internal static class Together
     /// <summary>Runs the first action here. Waits for all, then rethrows the first exception as it is.</summary>
     public static void Run(params Action[] actions)
     {
-        Task others = Task.WhenAll(Array.ConvertAll(actions[1..], Start));
+        List<Task> others = new(actions.Length - 1);
         try
         {
+            foreach (Action action in actions.AsSpan(1))
+                others.Add(Start(action));
             actions[0]();
         }
         finally
         {
-            // The others may be using the caller's memory. WaitAny waits for them, and does not throw what they did.
-            Uninterrupted.Wait(others, static tasks => Task.WaitAny(tasks));
+            // The others may be using the caller's memory. WaitAny waits for one, and does not throw what it did.
+            foreach (Task other in others)
+                Uninterrupted.Wait(other, static task => Task.WaitAny(task));
         }
-        others.GetAwaiter().GetResult();
+        foreach (Task other in others)
+            other.GetAwaiter().GetResult();
     }
 
     /// <summary>The same, with one action for each of some values.</summary>

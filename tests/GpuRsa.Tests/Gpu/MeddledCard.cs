@@ -121,6 +121,8 @@ internal sealed class MeddledStream(MeddledCard card, CardStream inner) : CardSt
 
     public override void Clear(int words) => inner.Clear(words);
 
+    public override void Poll() => Command(nameof(Poll), inner.Poll);
+
     /// <summary>A card whose wait really fails has stopped. So one that only pretends to must stop first.</summary>
     public override void Wait()
     {

@@ -70,6 +70,29 @@ public sealed class PipelineTests : IDisposable
         Assert.Equal(Ring, _card.Streams.Count);
     }
 
+    /// <summary>The first wait fails the call. The others come while its chunks are being closed.</summary>
+    [Fact]
+    public void RunningOutOfMemoryAgainWhileClosingLeavesNoChunkUnwiped()
+    {
+        _card.BeforeCommand = name => _ = name == nameof(CardStream.Wait) ? throw new InsufficientMemoryException() : 0;
+        Assert.Throws<InsufficientMemoryException>(() => Run(_queue));
+        Assert.Equal(Ring, _card.Streams.Count(stream => stream.IsDisposed));
+        _card.AssertWiped();
+
+        _card.BeforeCommand = _ => { };
+        Run(new RowQueue(_queue.TakeUndone()));
+        _rows.Job.AssertAllRight();
+    }
+
+    [Theory, InlineData(1, 1), InlineData(2, 0)]
+    public void OnlyACallOfOneChunkPolls(int chunks, int expected)
+    {
+        int polls = 0;
+        _card.BeforeCommand = name => polls += name == nameof(CardStream.Poll) ? 1 : 0;
+        Run(new RowQueue(Runs.Of(_rows.Work, rows: (chunks - 1) * _plan.ChunkRows + 1)));
+        Assert.Equal(expected, polls);
+    }
+
     private void Run(RowQueue queue)
     {
         void WriteKey(int keyIndex, Span<uint> record) => _plan.WriteKey(_rows.Work.Keys[keyIndex], record);

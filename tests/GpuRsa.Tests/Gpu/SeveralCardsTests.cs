@@ -2,6 +2,7 @@ using System.Numerics;
 using GpuRsa.Backends;
 using GpuRsa.Gpu.Devices;
 using GpuRsa.Gpu.Families.Chains;
+using GpuRsa.Gpu.Plans;
 using GpuRsa.Tests.Backends;
 using Microsoft.Extensions.Time.Testing;
 
@@ -57,6 +58,20 @@ public sealed class SeveralCardsTests : IDisposable
         _cards[0].BeforeCommand = _ => Assert.Fail("A broken card was used again.");
         _clock.Advance(100 * Outage.RetryAfter);
         _backend.AssertComputes(Work, Job.Again(9));
+    }
+
+    [Fact]
+    public void ACardThatBreaksInOnePassGetsNoneOfTheNext()
+    {
+        Pass PassFor(int row) => Assert.Single(_backend.Plan(Work, new Runs([new(Key: 0, First: row, Count: 1)])));
+        Pass[] passes = [PassFor(0), PassFor(1)];
+        int commands = 0;
+        _cards[0].BeforeCommand = _ => throw new GpuException(GpuProblem.DeviceError, $"lost at {++commands}");
+
+        RowJob job = Job.Again(2);
+        _backend.Run(Work, passes, job, TestContext.Current.CancellationToken);
+        job.AssertAllRight();
+        Assert.Equal(1, commands);
     }
 
     [Fact]

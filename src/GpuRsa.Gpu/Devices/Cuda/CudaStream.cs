@@ -71,7 +71,15 @@ internal sealed unsafe class CudaStream : CardStream
             Check(cuMemAlloc_v2(out ulong device, sizeof(uint) * (nuint)words), "get memory");
             _device = device;
             _deviceWords = words;
-            Clear(_deviceWords);
+            try
+            {
+                Clear(words);
+            }
+            catch
+            {
+                FreeDevice(); // Kernels count on zeros, so a later call must not find this buffer.
+                throw;
+            }
         }
     }
 
