@@ -4,6 +4,20 @@ using GpuRsa.Gpu.Ptx;
 
 namespace GpuRsa.Gpu.Devices;
 
+/// <summary>What a kernel may be used for, by the known answers that it has given.</summary>
+internal enum Trust
+{
+    None,
+
+    /// <summary>
+    /// Private operations. Their known answer tests little of an exponent, but the card checks every result.
+    /// </summary>
+    WithCheck,
+
+    /// <summary>Any work. It has raised arbitrary numbers to exponents of several windows.</summary>
+    WithoutCheck,
+}
+
 /// <summary>
 /// One GPU with its loaded kernels, which engines and threads share. It holds no secret: buffers belong to streams.
 /// </summary>
@@ -18,7 +32,7 @@ internal abstract class Card(string name, CardTraits traits)
     public CardTraits Traits => traits;
 
     /// <summary>The kernels that have passed a known-answer test here.</summary>
-    public ConcurrentDictionary<KernelCode, bool> Trusted { get; } = new();
+    public ConcurrentDictionary<KernelCode, Trust> Trusted { get; } = new();
 
     /// <summary>
     /// The kernels that the driver could not fit in the registers. It would keep the rest where we cannot wipe it.

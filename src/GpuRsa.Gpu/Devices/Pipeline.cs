@@ -46,7 +46,7 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
         if (!test.IsRight)
             throw Unfit("failed a known-answer test");
         foreach (KernelCode code in untried)
-            card.Trusted[code] = true;
+            card.Trusted[code] = TrustFor(plan);
         return true;
     }
 
@@ -96,11 +96,14 @@ internal sealed class Pipeline(Card card, int threads, IEnumerable<Shape>? only,
 
     public void Dispose() => _streams.Dispose();
 
+    /// <summary>What a plan's kernels need, which is also what its known answer earns them.</summary>
+    private static Trust TrustFor(Plan plan) => plan.IsChecked ? Trust.WithCheck : Trust.WithoutCheck;
+
     /// <summary>The plan's kernels that have yet to pass a known-answer test on this card.</summary>
     private KernelCode[] Untried(Plan plan)
     {
         IEnumerable<KernelCode> kernels = plan.Write(count: 1).Launches.Select(launch => launch.Code);
-        return [.. kernels.Where(code => !card.Trusted.ContainsKey(code)).Distinct()];
+        return [.. kernels.Where(code => card.Trusted.GetValueOrDefault(code) < TrustFor(plan)).Distinct()];
     }
 
     private GpuException Unfit(string why) =>

@@ -106,6 +106,21 @@ public abstract class CardFaultSuite : IDisposable
             Assert.Empty(RunFlipped(_ => keys, row: i % 2, words: keys.Pitch).Wrong);
     }
 
+    /// <summary>A public operation launches no kernel that a private one does not.</summary>
+    [Fact]
+    public void WorkWithNoCheckNeedsAKnownAnswerOfItsOwn()
+    {
+        Run().AssertAllRight();
+        _card.BeforeLaunch = (stream, launch) =>
+        {
+            if (launch.Arguments is PublicArguments power)
+                stream.Flip(power.Values.Offset, 3);
+        };
+        using KeyedRows rows = new(TenantKeys.Parameters(_bits), WorkKind.Public, runs: [1, 1]);
+        GpuException failure = Assert.Throws<GpuException>(() => _backend.Run(rows.Work, rows.Job, default));
+        Assert.Contains("known-answer", failure.Message, StringComparison.Ordinal);
+    }
+
     [Fact]
     public void AKernelThatFailsItsKnownAnswerGetsNoWork()
     {
