@@ -46,10 +46,10 @@ internal static class KeyOptions
     /// The keys to encrypt to, each once. None is passed over, since its owner could not open the result.
     /// </summary>
     public static List<RsaPublicKey> Recipients(ParseResult parsed) =>
-        PublicKeys(parsed, isTemporaryOver: false).ConvertAll(listed => listed.Key);
+        PublicKeys(parsed, mayPassOver: false).ConvertAll(listed => listed.Key);
 
     /// <summary>The keys that may have signed, each once.</summary>
-    public static List<ListedKey> Signers(ParseResult parsed) => PublicKeys(parsed, isTemporaryOver: true);
+    public static List<ListedKey> Signers(ParseResult parsed) => PublicKeys(parsed, mayPassOver: true);
 
     public static void ThrowIfWeak(ParseResult parsed, IEnumerable<RsaPublicKey> keys) =>
         ThrowIfWeak(parsed, keys.Min(key => key.KeySize));
@@ -64,14 +64,14 @@ internal static class KeyOptions
         }
     }
 
-    private static List<ListedKey> PublicKeys(ParseResult parsed, bool isTemporaryOver)
+    private static List<ListedKey> PublicKeys(ParseResult parsed, bool mayPassOver)
     {
         List<ListedKey> keys = [];
         void Add(RsaKeyList list, string source)
         {
             using (list)
             {
-                if (!isTemporaryOver && list.PassedOver is [var other, ..])
+                if (!mayPassOver && list.PassedOver is [var other, ..])
                     throw KeyRefusal.Word(other, "use", source);
                 foreach (RsaKeyFile key in list)
                     keys.Add(new(key.PublicKey, KeyRefusal.Place(source, list.Count > 1 ? key.Line : null)));

@@ -4,6 +4,10 @@ using System.Security.Cryptography;
 namespace GpuRsa.Server.Buffers;
 
 /// <summary>A growing run of bytes in pooled memory, which is wiped before anyone else can rent it.</summary>
+/// <remarks>
+/// The array is pinned while it is held. Otherwise the garbage collector could move it, and leave an unwiped copy. So a
+/// buffer that is not disposed of is never freed.
+/// </remarks>
 internal sealed class WipedBuffer : IBufferWriter<byte>, IDisposable
 {
     private const int Smallest = 1024;
@@ -12,6 +16,7 @@ internal sealed class WipedBuffer : IBufferWriter<byte>, IDisposable
     private const int LargestPooled = 1 << 20;
 
     private byte[] _bytes = [];
+    private MemoryHandle _pin;
 
     public int Length { get; private set; }
 
@@ -48,8 +53,9 @@ internal sealed class WipedBuffer : IBufferWriter<byte>, IDisposable
             return;
         int size = Math.Max(Length + count, Math.Max(2 * _bytes.Length, Smallest));
         byte[] larger = size <= LargestPooled ? ArrayPool<byte>.Shared.Rent(size) : new byte[size];
+        MemoryHandle pin = larger.AsMemory().Pin();
         Span.CopyTo(larger);
-        Replace(larger);
+        Replace(larger, pin);
     }
 
     public void Clear()
@@ -60,15 +66,16 @@ internal sealed class WipedBuffer : IBufferWriter<byte>, IDisposable
 
     public void Dispose()
     {
-        Replace([]);
+        Replace([], pin: default);
         Length = 0;
     }
 
-    private void Replace(byte[] bytes)
+    private void Replace(byte[] bytes, MemoryHandle pin)
     {
         CryptographicOperations.ZeroMemory(Span);
+        _pin.Dispose();
         if (_bytes.Length is > 0 and <= LargestPooled)
             ArrayPool<byte>.Shared.Return(_bytes);
-        _bytes = bytes;
+        (_bytes, _pin) = (bytes, pin);
     }
 }

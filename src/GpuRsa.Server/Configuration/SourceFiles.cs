@@ -72,7 +72,16 @@ internal sealed class SourceFiles
 
         WipedBuffer contents = new();
         Span<byte> room = contents.GetSpan((int)length)[..(int)length];
-        contents.Advance(file.ReadAtLeast(room, room.Length, throwOnEndOfStream: false));
-        return contents;
+        try
+        {
+            contents.Advance(file.ReadAtLeast(room, room.Length, throwOnEndOfStream: false));
+            return contents;
+        }
+        catch
+        {
+            contents.Advance(room.Length); // A read that fails may have filled any of it.
+            contents.Dispose();
+            throw;
+        }
     }
 }

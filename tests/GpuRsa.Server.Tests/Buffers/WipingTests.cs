@@ -1,4 +1,5 @@
 using System.Buffers;
+using System.Runtime.CompilerServices;
 using GpuRsa.Server.Buffers;
 
 namespace GpuRsa.Server.Tests.Buffers;
@@ -20,6 +21,25 @@ public sealed class WipingTests
 
         buffer.Dispose();
         Assert.False(last.ContainsAnyExcept((byte)0));
+    }
+
+    /// <summary>Garbage lies between the arrays, and they are too many to all be old ones from the pool.</summary>
+    [Fact]
+    public unsafe void TheCollectorMovesNoBufferThatIsHeld()
+    {
+        static nint AddressOf(WipedBuffer buffer) => (nint)Unsafe.AsPointer(ref buffer.Span[0]);
+        WipedBuffer[] buffers = new WipedBuffer[500];
+        for (int i = 0; i < buffers.Length; i++)
+        {
+            GC.KeepAlive(new byte[1000]);
+            buffers[i] = new();
+            buffers[i].Append("secret"u8);
+        }
+
+        nint[] before = Array.ConvertAll(buffers, AddressOf);
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Forced, blocking: true, compacting: true);
+        Assert.Equal(before, Array.ConvertAll(buffers, AddressOf));
+        Array.ForEach(buffers, buffer => buffer.Dispose());
     }
 
     [Fact]
