@@ -1,4 +1,5 @@
 using System.Text.RegularExpressions;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -10,8 +11,38 @@ internal static partial class Comments
     // A path such as /*.example.com or dir/* opens no comment.
     private const string SlashStar = """(?<![^\s;,"')]) /\* (?![./])""";
 
-    // Base64 may start with two slashes too.
-    private const string Slashes = """// (?! [A-Za-z0-9+/]{16} | [A-Za-z0-9+/=]* (?:[\r\n"'\\<&]|\z) )""";
+    // Base64 may start with two slashes too. It shows by 16 digits, or by having only digits up to its end.
+    private const string Slashes =
+        $$"""// (?! {{Base64Digit}}{16} | {{DigitOrPadding}}* (?:[\r\n"'\\<&]|\z) )""";
+
+    // SQL's comment, but not the dashes of a PEM line.
+    private const string Dashes = @"-- (?: \x20 (?!-|BEGIN|END) | ssh- )";
+
+    private const string LineComment = $$"""
+          {{LineStart}} (?>[ \v]*) (?: \# | ; | {{Dashes}} | (?i:rem) \x20 | {{Slashes}} ) {{RestOfLine}}
+        | (?<=\x20) (?: \# (?![0-9]) | // \x20 ) {{RestOfLine}}  (?# After an entry, but not as in "Key #2".)
+        | (?<=[;,)]\x20{0,80}) {{Slashes}} {{RestOfLine}}        (?# After a statement.)
+        """;
+
+    // A block that meets its own opening mark again was not closed. Stopping there also keeps the search linear.
+    private const string BlockComment = $$"""
+          {{SlashStar}} (?> {{Anything}} (?= \*/ | {{SlashStar}} | \z ) ) \*/
+        | <!--          (?> {{Anything}} (?= --> | <!--          | \z ) ) -->
+        | <\#           (?> {{Anything}} (?= \#> | <\#           | \z ) ) \#>
+        """;
+
+    private const string InsideString = """(?>[^"\\\r\n]+|\\.)*""";
+
+    // These options of an authorized_keys line may mention another key than the line's own.
+    private const string SshOption =
+        $$"""(?<=^|[\r\n\x20,]) (?:command|environment) = " {{InsideString}} " (?=,|\x20)""";
+
+    // What follows one of these on its line may be a comment.
+    private const string UnclearMark = $$"""
+          (?<!\S) (?: ; | // | --(?!-) )
+        | (?<! [\w&/] | (?<!\S) [A-Za-z]{1,20} \x20 ) \#  (?# But not inside a word, nor as in "Key #2".)
+        | (?<![^\s=]) ssh-[\w@.-]{3,40} \x20{1,40} AAAA (?>{{DigitOrPadding}}+) (?=\x20)  (?# An SSH key.)
+        """;
 
     public static void Remove(Sheet sheet)
     {
@@ -30,28 +61,15 @@ internal static partial class Comments
         }
     }
 
-    [GeneratedRegex(@"(?<![^\r\n])(?>[ ]*>)+")]
+    [GeneratedRegex($"{LineStart}(?>[ ]*>)+")]
     private static partial Regex MailQuotes();
 
-    // Strings are matched only to step over them, since a '#' in one starts no comment. A block that meets its own
-    // opening mark again was not closed, which also keeps the search linear.
     [GeneratedRegex($$"""
-        (?<comment>
-            (?<![^\r\n]) (?>[ \v]*)
-                (?: \# | ; | -- (?: \x20 (?!-|BEGIN|END) | ssh- ) | (?i:rem) \x20 | {{Slashes}} ) [^\r\n]*
-          | (?<=\x20) (?: \# (?![0-9]) | // \x20 ) [^\r\n]*        # After an entry, but not as in "Key #2".
-          | (?<=[;,)]\x20{0,80}) {{Slashes}} [^\r\n]*              # After a statement.
-          | {{SlashStar}} (?> (?s:.*?) (?= \*/ | {{SlashStar}} | \z ) ) \*/
-          | <!-- (?> (?s:.*?) (?= --> | <!-- | \z ) ) -->
-          | <\# (?> (?s:.*?) (?= \#> | <\# | \z ) ) \#>
-          | (?<=^|[\r\n\x20,]) (?:command|environment) = " (?>[^"\\\r\n]+|\\.)* " (?=,|\x20) )  # In authorized_keys.
+          (?<comment>  {{LineComment}} | {{BlockComment}} | {{SshOption}} )
         | (?<unclosed> {{SlashStar}} | <!-- | <\# )
-        | (?<possible>
-            (?<!\S) (?: ; | // | --(?!-) )
-          | (?<! [\w&/] | (?<!\S) [A-Za-z]{1,20} \x20 ) \#
-          | (?<![^\s=]) ssh-[\w@.-]{3,40} \x20{1,40} AAAA (?>[A-Za-z0-9+/=]+) (?=\x20) )  # An SSH comment follows.
-        | " (?>[^"\\\r\n]+|\\.)* "?
-        | \\.
+        | (?<possible> {{UnclearMark}} )
+        | " {{InsideString}} "?  # A string is stepped over, since a '#' in one starts no comment.
+        | \\.                    # So is an escaped character, which starts no string.
         """, RegexOptions.IgnorePatternWhitespace | RegexOptions.ExplicitCapture)]
     private static partial Regex CommentOrString();
 }

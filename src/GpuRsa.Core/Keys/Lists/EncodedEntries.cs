@@ -1,6 +1,7 @@
 using System.Text.RegularExpressions;
 using GpuRsa.Buffers;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -15,9 +16,10 @@ namespace GpuRsa.Keys.Lists;
 internal static partial class EncodedEntries
 {
     /// <summary>
-    /// What may stand between two pieces: white space, or the end of one string and the start of the next.
+    /// What may stand between two pieces: white space, a backslash, or the end of one string and the start of the
+    /// next, as in <c>" + "</c>.
     /// </summary>
-    public const string Joint = """(?>(?:[\s\\]|["'][\s+,.&]{0,80}["']){1,200})""";
+    public const string Joint = """(?> (?: [\s\\] | ["'] [\s+,.&]{0,80} ["'] ){1,200} )""";
 
     // The first characters tell a key from other data. A piece longer than one of a DNS record was not wrapped.
     private const int HeadLength = 16, WidestPiece = 255;
@@ -124,9 +126,18 @@ internal static partial class EncodedEntries
         && head is [< 0x80 or 0xEF or 0xFE or 0xFF, ..];
 
     // The parts of a JSON Web Token are joined by dots, and a key in one is only its signer's claim.
-    [GeneratedRegex(@"(?<![\w+/-]|[\w-]{16}\.)(?>[A-Za-z0-9+/_-]{16,}={0,2})(?!\.[\w-]{16})")]
+    [GeneratedRegex($$"""
+        (?<! [\w+/-] | [\w-]{16}\. )        # Not inside a word, nor after a part of a token,
+        (?> {{AnyBase64Digit}}{16,} ={0,2} )
+        (?! \.[\w-]{16} )                   # nor before one.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex Piece();
 
-    [GeneratedRegex($$"""\G{{Joint}}(?!---)(?<piece>(?>[A-Za-z0-9+/_-]+={0,2}))(?![:.@\w])""")]
+    [GeneratedRegex($$"""
+        \G {{Joint}}
+        (?!---)       # Not a PEM line,
+        (?<piece> (?> {{AnyBase64Digit}}+ ={0,2} ) )
+        (?![:.@\w])   # nor the start of a setting, a name or an address.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex NextPiece();
 }

@@ -210,6 +210,7 @@ internal sealed partial class JsonEntries(Sheet sheet, int start, byte[] json)
         return _chars;
     }
 
+    // An object that opens with a name or a comment, or an array that opens with a string.
     [GeneratedRegex("""\{(?>\s*)["/]|\[(?>\s*)["]""")]
     private static partial Regex Start();
 

@@ -136,7 +136,7 @@ internal sealed class KeyEntries : IDisposable
         throw Refuse.Malformed("No key is left: each one is marked as revoked.");
     }
 
-    /// <summary>What cannot be read may be the key that is meant, unless a private key outranks it.</summary>
+    /// <summary>What cannot be read may be the key that is meant, unless a live private key outranks it.</summary>
     private void ThrowIfUnreadable()
     {
         bool hasPrivate = _entries.Exists(IsPrivate);

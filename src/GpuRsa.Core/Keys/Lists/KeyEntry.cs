@@ -15,12 +15,14 @@ internal enum Standing
     OtherJwk,
 
     /// <summary>
-    /// Another algorithm's key, or text that may be meant as a key. It stops a list, but not one key.
+    /// Another algorithm's key, or text that may be meant as a key. A caller that wants every key is refused, and one
+    /// that wants a single key passes over it.
     /// </summary>
     Aside,
 
     /// <summary>
-    /// A key that is damaged or locked. It stops all but the choice of a private key beside a public one.
+    /// A key that is damaged or locked. Every caller is refused, but one that wants a single key, if the file has a
+    /// live private key and this one is not marked as private.
     /// </summary>
     Unreadable,
 }
@@ -28,7 +30,10 @@ internal enum Standing
 /// <summary>One thing found in a file of keys: a key, or the reason why it gives none.</summary>
 internal sealed class KeyEntry
 {
-    /// <summary>The <see cref="Distinction"/> that does not make keys alike: it may have been meant to end.</summary>
+    /// <summary>
+    /// Keys that all have one <see cref="Distinction"/> are all used, except for this one. The comment may have been
+    /// meant to end anywhere among them.
+    /// </summary>
     public const string AfterUnclosedComment = "after a comment that is never closed";
 
     public ParsedKey Key { get; set; }

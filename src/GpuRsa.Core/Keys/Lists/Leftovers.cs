@@ -1,6 +1,7 @@
 using System.Buffers.Text;
 using System.Text.RegularExpressions;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -13,6 +14,9 @@ internal static partial class Leftovers
     private const string UnknownForm = "This looks like a key, but it is damaged or in no known form.";
     private const string NoKey = "No key was recognized here: start a comment with '#'.";
 
+    /// <param name="sheet">What the steps have left.</param>
+    /// <param name="sshLines">How many keys were found on lines such as <c>ssh-rsa AAAA…</c>.</param>
+    /// <param name="found">The sheet's entries.</param>
     public static void Check(Sheet sheet, int sshLines, List<KeyEntry> found)
     {
         BlankSignatures(sheet, found);
@@ -92,31 +96,46 @@ internal static partial class Leftovers
         return namesSomeone || KeyWord().IsMatch(line) ? NoKey : null;
     }
 
-    // ASCII read as UTF-16, or the bytes round an exponent or RSA's identifier in DER, less their zeros.
-    [GeneratedRegex(@"[^\x00-\x7F]{150}|\x02\x03\x01\x01|\x01\x01\x01\x05")]
+    // The sheet has lost its zero bytes, so DER's 02 03 01 00 01 stands here as 02 03 01 01.
+    [GeneratedRegex("""
+          [^\x00-\x7F]{150}  # ASCII that was read as UTF-16.
+        | \x02\x03\x01\x01   # The exponent 65537 in DER.
+        | \x01\x01\x01\x05   # The end of RSA's identifier in DER.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex OtherEncoding();
 
     // The way that base64 spells the end of a public key, or the type and the exponent of an SSH key.
     [GeneratedRegex("IDAQAB|NzaC1yc2E|AAAADAQAB")]
     private static partial Regex PartOfKey();
 
-    [GeneratedRegex(@"^(?=.*[a-z])(?=.*[G-Z])[A-Za-z0-9+/]{60,}=*$")]
+    // It has a small letter and a capital past F, so it is not hex.
+    [GeneratedRegex($$"""^(?=.*[a-z])(?=.*[G-Z]){{Base64Digit}}{60,}=*$""")]
     private static partial Regex Base64Line();
 
-    [GeneratedRegex(@"^(?>(?: *[A-Za-z0-9+/]{60,}=* *$\n?)+)(?: *[A-Za-z0-9+/]+=* *$)?", RegexOptions.Multiline)]
+    [GeneratedRegex($$"""
+        ^ (?> (?: \x20* {{Base64Digit}}{60,} =* \x20* $ \n? )+ )  # Long lines,
+        (?: \x20* {{Base64Digit}}+ =* \x20* $ )?                  # and perhaps a short last one.
+        """, RegexOptions.IgnorePatternWhitespace | RegexOptions.Multiline)]
     private static partial Regex Base64Lines();
 
     [GeneratedRegex(@"[\w+/-]{120,}")]
     private static partial Regex LongRun();
 
-    // Hex of whole bytes, with neither DER's start nor its spelling of the usual exponent.
-    [GeneratedRegex("^(?!308[12]|.*0203010001)(?>([0-9A-Fa-f]{2})+)$", RegexOptions.ExplicitCapture)]
+    [GeneratedRegex("""
+        ^ (?! 308[12] | .*0203010001 )  # With neither DER's start nor its spelling of 65537,
+        (?> ([0-9A-Fa-f]{2})+ ) $       # whole bytes in hex are taken for a checksum.
+        """, RegexOptions.IgnorePatternWhitespace | RegexOptions.ExplicitCapture)]
     private static partial Regex Digest();
 
     // A name shows that a long value may be something else, such as a token or a signature.
-    [GeneratedRegex("""^(- )?(export )?["']?[\w.-]{1,64}["']? *(=|:( |$))""")]
+    [GeneratedRegex("""
+        ^ (-\x20)? (export\x20)?      # In a list of YAML, or in a shell.
+        ["']? [\w.-]{1,64} ["']?      # The name.
+        \x20* ( = | : (\x20|$) )
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex Setting();
 
+    // The start of a key's line, with at most one word where the key should be.
     [GeneratedRegex(@"^(ssh-(rsa|ed25519)|age1\w*|@revoked)( \S+)?$")]
     private static partial Regex KeyWord();
 

@@ -1,5 +1,6 @@
 using System.Text.RegularExpressions;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -62,12 +63,21 @@ internal static partial class MemberEntries
         group.ForEach(sheet.Blank);
     }
 
-    [GeneratedRegex("""
-          (?<![\w+/-]) (?<name>[A-Za-z]{1,15}) ["']{0,2} \x20{0,20} (?: => | [:=] )
-          (?: \x20{0,20} [>|][+-]? (?>\s+) | (?>\x20*) ) ["']{0,2}
-          (?<value> (?>[^\s"',;{}]+)
-              (?: (?<=\S{40}) (?>\s+) (?!---) (?>[\w+/=-]+) (?= \x20{0,20} (?:["'\r\n]|\z) ) )* )  # Folded over lines.
-        | [{}] | (?<![^\r\n]) (?>\x20*) (?: -\x20 | \[ )                                        # The next key starts.
+    [GeneratedRegex($$"""
+          (?<![\w+/-]) (?<name>[A-Za-z]{1,15}) ["']{0,2}
+          \x20{0,20} (?: => | [:=] )
+          (?: \x20{0,20} [>|][+-]? (?>\s+) | (?>\x20*) )  # YAML's mark for a value on the lines below, or spaces.
+          ["']{0,2}
+          (?<value>
+              (?>[^\s"',;{}]+)
+              (?:
+                  (?<=\S{40}) (?>\s+)                     # A long value may be wrapped.
+                  (?!---) (?>[\w+/=-]+)                   # It goes on with a word that is no PEM line,
+                  (?= \x20{0,20} (?:["'\r\n]|\z) )        # and that ends its line or its string.
+              )*
+          )
+        | [{}]                                            # The boundaries: a brace,
+        | {{LineStart}} (?>\x20*) (?: -\x20 | \[ )        # an item of YAML's list, or a table of TOML.
         """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex MemberOrBoundary();
 }

@@ -1,6 +1,7 @@
 using System.Text.RegularExpressions;
 using GpuRsa.Buffers;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -94,20 +95,28 @@ internal static partial class PemEntries
             ? Joint().Replace(body, "\n")
             : Header().Replace(Joint().Replace(body, "\n"), "");
 
-    // A form in a URL has '+' for a space.
+    // A BEGIN or an END line. Its words may be parted by '+', which is a space in a URL.
     [GeneratedRegex("""
-          -{0,5}\x20? (?<begin>BEGIN) [\s+]{1,40} (?<label>[A-Z][A-Z0-9\#.+\s]{2,80}?) (?>-+)
-        | -{1,8}\x20? END (?=[\s+]) (?<label>(?>[\s+]{1,40}[A-Z0-9\#.]{1,16}\b){0,6}) \x20? -{0,5}
+          -{0,5} \x20? (?<begin>BEGIN) [\s+]{1,40}
+          (?<label> [A-Z] [A-Z0-9\#.+\s]{2,80}? ) (?>-+)            # It needs only its closing dashes.
+        | -{1,8} \x20? END (?=[\s+])                                # This needs only its opening ones,
+          (?<label> (?> [\s+]{1,40} [A-Z0-9\#.]{1,16} \b ){0,6} )   # so its label is up to six words.
+          \x20? -{0,5}
         """, RegexOptions.IgnorePatternWhitespace | RegexOptions.ExplicitCapture)]
     private static partial Regex Mark();
 
-    // A body that starts inside one string of source code goes on in the next, whatever the language puts between them.
-    [GeneratedRegex("""(["'`])[^"'`]{0,200}\1|\\(?=\s)""")]
+    // A body that starts inside one string of source code goes on in the next.
+    [GeneratedRegex("""
+          (["'`]) [^"'`]{0,200} \1  # A closing quote, whatever the language puts there, and an opening one.
+        | \\ (?=\s)                 # A backslash that continues a line.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex Joint();
 
-    [GeneratedRegex(@"(?<![^\r\n])(?>[ \v]*)[A-Za-z-]{1,32}: [^\r\n]{0,200}[\r\n]")]
+    // A line such as "Comment: for Bob".
+    [GeneratedRegex($$"""{{LineStart}}(?>[ \v]*)[A-Za-z-]{1,32}: [^\r\n]{0,200}[\r\n]""")]
     private static partial Regex Header();
 
-    [GeneratedRegex(@"\G(?>\s*[A-Za-z0-9+/=]{16,})*")]
+    // As much base64 as follows a BEGIN line that has no END.
+    [GeneratedRegex($$"""\G(?>\s*{{DigitOrPadding}}{16,})*""")]
     private static partial Regex Body();
 }

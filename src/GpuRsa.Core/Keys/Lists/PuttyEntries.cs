@@ -1,5 +1,6 @@
 using System.Text.RegularExpressions;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -18,6 +19,10 @@ internal static partial class PuttyEntries
         }
     }
 
-    [GeneratedRegex($@"{PuttyKey.Begin}(?s:.*?)(Private-MAC:\s*[0-9a-f]{{0,64}}|(?={PuttyKey.Begin})|\z)")]
+    [GeneratedRegex($$"""
+        {{PuttyKey.Begin}} {{Anything}}
+        ( Private-MAC: \s* [0-9a-f]{0,64}
+        | (?={{PuttyKey.Begin}}) | \z )  # It was cut short.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex KeyFile();
 }

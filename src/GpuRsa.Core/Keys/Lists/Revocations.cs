@@ -9,6 +9,7 @@ namespace GpuRsa.Keys.Lists;
 /// </summary>
 internal static partial class Revocations
 {
+    // A value that says "not revoked".
     private const string Nothing = """(?: ["']? (?:false|no|null|none|~|0) ["']? | \[\s*\] | \{\s*\} | "" | '' )""";
 
     public static KeyEntry Unclear() =>
@@ -31,15 +32,22 @@ internal static partial class Revocations
     [GeneratedRegex($@"^{Nothing}\z", RegexOptions.IgnorePatternWhitespace | RegexOptions.IgnoreCase)]
     private static partial Regex Denial();
 
+    // The word comes first, so that the search for it is quick. Each case then looks back at what stands before it.
     [GeneratedRegex($$"""
         revoked (?:
-            (?<! (?:@|</|[a-z]\x20) revoked (?!=) )                   # Not a line of known_hosts, nor a sentence.
+            # A name, as in "revoked_at: 2026". Not a line of known_hosts, a closing tag or a sentence.
+            (?<! (?:@|</|[a-z]\x20) revoked (?!=) )
             (?>[\w-]{0,32}) (?:\x20keys?)? ["']? \x20{0,80} [:=>]
-            (?! (?>\s*) (?: {{Nothing}} \x20{0,80} (?:[,;}\]<\r\n]|\z)
-                          | (?<=\n) [\w-]{1,64} : \x20{0,80} \n    # The next section starts.
-                          | \z ) )
-          | (?<=\[revoked) [\w\x20-]{0,32} \]                      # A section's heading.
-          | (?<=[:=]\x20{0,80}["']?revoked) ["']? \x20{0,80} (?:[,}\r\n]|\z) )  # A status.
+            (?! (?>\s*) (?:
+                {{Nothing}} \x20{0,80} (?:[,;}\]<\r\n]|\z)  # Unless its value denies it,
+              | (?<=\n) [\w-]{1,64} : \x20{0,80} \n         # or the next section starts,
+              | \z ) )                                      # or the text ends.
+
+            # A section's heading, as in "[revoked keys]".
+          | (?<=\[revoked) [\w\x20-]{0,32} \]
+
+            # A value, as in "status: revoked".
+          | (?<= [:=] \x20{0,80} ["']? revoked ) ["']? \x20{0,80} (?:[,}\r\n]|\z) )
         """, RegexOptions.IgnorePatternWhitespace | RegexOptions.IgnoreCase)]
     private static partial Regex Unread();
 }

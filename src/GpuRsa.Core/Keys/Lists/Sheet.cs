@@ -97,7 +97,10 @@ internal sealed class Sheet(string text, KeySearch search)
         return true;
     }
 
-    /// <summary>Files joined with no line end leave the next key hard against a comment, and not in it.</summary>
+    /// <summary>
+    /// How a comment casts doubt on an entry, if it does. One that directly follows a letter or a digit is not in the
+    /// line's comment: it starts another file, which was joined on with no line end.
+    /// </summary>
     private string? DoubtAt(int offset) =>
         offset > _unclosed ? KeyEntry.AfterUnclosedComment
         : _mayBeComment?[offset] == true && !char.IsLetterOrDigit(_chars[offset - 1]) ? "in what may be a comment"

@@ -1,5 +1,6 @@
 using System.Text.RegularExpressions;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -76,22 +77,36 @@ internal static partial class SshEntries
         return (first.Value, first.Index + first.Length);
     }
 
-    [GeneratedRegex(@"-{0,5} ?BEGIN SSH2 PUBLIC KEY ?-+(?<body>(?s:.*?))"
-        + @"((?<end>-{1,5} ?END SSH2 PUBLIC KEY ?-*)|(?=BEGIN SSH2)|\z)")]
+    [GeneratedRegex($$"""
+        -{0,5} \x20? BEGIN\x20SSH2\x20PUBLIC\x20KEY \x20? -+
+        (?<body>{{Anything}})
+        ( (?<end> -{1,5} \x20? END\x20SSH2\x20PUBLIC\x20KEY \x20? -* )
+        | (?=BEGIN\x20SSH2) | \z )  # It was cut short.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex Block();
 
-    [GeneratedRegex(@"(?<=\s)AAAA[A-Za-z0-9+/]{12}(?s:.*)")]
+    [GeneratedRegex($$"""(?<=\s)AAAA{{Base64Digit}}{12}(?s:.*)""")]
     private static partial Regex BlockBody();
 
-    [GeneratedRegex("""
+    [GeneratedRegex($$"""
           (?: sk- )? (?: ssh-(?:rsa|dss|ed25519|ed448|xmss) | ecdsa-sha2-nistp[0-9]{3} | rsa-sha2-[0-9]{3} )
-          (?:-cert-v01)? (?:@openssh\.com)? [\s+]{0,40}
-          (?<blob> (?=AAAA|[A-Za-z0-9+/]{40})
-              (?> (?!ssh-[a-z]{2}|ecdsa-|sk-ssh-|sk-ecdsa-|-----) [A-Za-z0-9+/_-] )+ ={0,2} )
-        | age1[a-z0-9]{50,} | AGE-(?:SECRET-KEY|PLUGIN)-[A-Z0-9-]{20,}
+          (?:-cert-v01)? (?:@openssh\.com)?                         # That was the type.
+          [\s+]{0,40}
+          (?<blob>
+              (?= AAAA | {{Base64Digit}}{40} )                      # It starts as a key does, or is long.
+              (?>
+                  (?! ssh-[a-z]{2} | ecdsa- | sk-ssh- | sk-ecdsa- | ----- )  # It stops where the next key starts.
+                  {{AnyBase64Digit}}
+              )+ ={0,2}
+          )
+        | age1[a-z0-9]{50,} | AGE-(?:SECRET-KEY|PLUGIN)-[A-Z0-9-]{20,}  # The keys of age, which have no blob.
         """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex Key();
 
-    [GeneratedRegex($$"""\G{{EncodedEntries.Joint}}(?<piece>(?>[A-Za-z0-9+/]+={0,2}))(?!-)""")]
+    [GeneratedRegex($$"""
+        \G {{EncodedEntries.Joint}}
+        (?<piece> (?> {{Base64Digit}}+ ={0,2} ) )
+        (?!-)  # Not the "ssh" of the next key.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex NextPiece();
 }

@@ -20,7 +20,8 @@ internal static class TextEntries
     }
 
     /// <summary>
-    /// Most files are one key as its maker wrote it. A short command would spend longer compiling the rest.
+    /// Most files are one key as its maker wrote it. This reads those with no regular expression, since compiling the
+    /// general steps would slow a short command.
     /// </summary>
     private static bool TryReadPlain(Sheet sheet)
     {

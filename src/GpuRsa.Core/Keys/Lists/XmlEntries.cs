@@ -1,5 +1,6 @@
 using System.Text.RegularExpressions;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.Lists.Patterns;
 
 namespace GpuRsa.Keys.Lists;
 
@@ -34,6 +35,10 @@ internal static partial class XmlEntries
     [GeneratedRegex(@"<(\w{1,32}:)?Modulus[\s>]")]
     private static partial Regex Modulus();
 
-    [GeneratedRegex(@"<(?<name>(\w{1,32}:)?RSA(KeyValue|Parameters|KeyPair))[\s>](?s:.*?)(</\k<name>\s{0,8}>|\z)")]
+    [GeneratedRegex($$"""
+        < (?<name> (\w{1,32}:)? RSA(KeyValue|Parameters|KeyPair) ) [\s>]  # The name may have a prefix.
+        {{Anything}}
+        ( </ \k<name> \s{0,8} > | \z )                                    # Its closing tag, if it has one.
+        """, RegexOptions.IgnorePatternWhitespace)]
     private static partial Regex KeyElement();
 }
