@@ -4,12 +4,12 @@ namespace GpuRsa.Padding.Hashing;
 
 /// <summary>A hash that a caller may choose for a padding or a signature. May leak: the messages' lengths.</summary>
 /// <remarks>
-/// This file is the only list of those hashes, and the only place that asks the platform to compute one. The tool and
-/// the server compile it too, so it uses nothing else of the library.
+/// This file is the only list of those hashes, and the only place that asks the platform to compute one for a caller.
+/// The tool and the server compile it too, so it uses nothing else of the library.
 /// <para>
-/// To add a hash, add its line to <see cref="All"/>. Every padding, each <c>--hash</c> and the server then take it, and
-/// <c>HashListTests</c> checks it against BouncyCastle. A hash that the platform cannot compute also needs code of its
-/// own behind <see cref="Start"/> and the <c>Hash</c> methods here.
+/// To add a hash that .NET has, add its line to <see cref="All"/>. One that .NET lacks also needs code of its own
+/// behind the <c>Hash</c> methods here and behind <see cref="Start"/>, which must then return a type of ours, since
+/// <see cref="IncrementalHash"/> is sealed. CONTRIBUTING.md lists the rest.
 /// </para>
 /// </remarks>
 internal sealed partial class HashFunction
