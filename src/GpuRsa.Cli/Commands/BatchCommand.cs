@@ -27,32 +27,32 @@ internal static class BatchCommand
             "gpursa batch encrypt -R key.pem.pub --text -o cards.b64 cards.txt",
             "gpursa batch encrypt -R key.pem.pub --encoding binary -o session.enc session.key")
         {
-            KeyOptions.RecipientsFile, KeyOptions.Recipient, RecordOptions.EncryptionScheme, RecordOptions.Label,
+            KeyOptions.RecipientsFile, KeyOptions.Recipient, RecordOptions.PaddingToEncrypt, RecordOptions.Label,
             RecordOptions.Text, SharedOptions.AllowWeakKey,
         }),
         Complete(Decrypt, new("decrypt", "Decrypt each line.",
             "gpursa batch decrypt -i key.pem --text cards.b64",
             "gpursa batch decrypt -i key.pem --mgf1-hash sha1 -o keys.b64 from-java.b64")
         {
-            KeyOptions.Identity, RecordOptions.DecryptionScheme, RecordOptions.Label, RecordOptions.Text,
+            KeyOptions.Identity, RecordOptions.PaddingToDecrypt, RecordOptions.Label, RecordOptions.Text,
         }),
         Complete(Rewrap, new("rewrap", "Decrypt each line, and encrypt it to a new key with the same padding.",
             "gpursa batch rewrap -i old.pem -R new.pem.pub -o new.b64 old.b64")
         {
-            KeyOptions.Identity, KeyOptions.RecipientsFile, KeyOptions.Recipient, RecordOptions.DecryptionScheme,
+            KeyOptions.Identity, KeyOptions.RecipientsFile, KeyOptions.Recipient, RecordOptions.PaddingToDecrypt,
             RecordOptions.Label, SharedOptions.AllowWeakKey,
         }),
         Complete(Sign, new("sign", "Sign each line.",
             "gpursa batch sign -i key.pem --text -o signatures.b64 serials.txt",
             "gpursa batch sign -i key.pem --prehashed --encoding hex --padding pkcs1 hashes.hex")
         {
-            KeyOptions.Identity, RecordOptions.SignatureScheme, RecordOptions.Prehashed, RecordOptions.Text,
+            KeyOptions.Identity, RecordOptions.PaddingToSign, RecordOptions.Prehashed, RecordOptions.Text,
             SharedOptions.AllowWeakKey,
         }),
         Complete(Verify, new("verify", "Print valid or invalid for each line: a message, a tab and its signature.",
             "paste serials.txt signatures.b64 | gpursa batch verify -R key.pem.pub --text")
         {
-            KeyOptions.RecipientsFile, KeyOptions.Recipient, RecordOptions.SignatureScheme, RecordOptions.Prehashed,
+            KeyOptions.RecipientsFile, KeyOptions.Recipient, RecordOptions.PaddingToSign, RecordOptions.Prehashed,
             RecordOptions.Text,
         }),
     };
@@ -88,7 +88,7 @@ internal static class BatchCommand
 
     private static int Encrypt(ParseResult parsed, RecordRun run)
     {
-        EncryptionPadding padding = RecordOptions.ForEncryption(parsed, RecordOptions.EncryptionScheme);
+        EncryptionPadding padding = RecordOptions.ForEncryption(parsed, RecordOptions.PaddingToEncrypt);
         RsaPublicKey key = OneOf(KeyOptions.Recipients(parsed));
         KeyOptions.ThrowIfWeak(parsed, [key]);
         RecordOperation operation = RecordOperation.Encrypt(key, padding);
@@ -97,14 +97,14 @@ internal static class BatchCommand
 
     private static int Decrypt(ParseResult parsed, RecordRun run)
     {
-        EncryptionPadding padding = RecordOptions.ForEncryption(parsed, RecordOptions.DecryptionScheme);
+        EncryptionPadding padding = RecordOptions.ForEncryption(parsed, RecordOptions.PaddingToDecrypt);
         using RsaPrivateKey key = OnePrivateKey(parsed);
         return run.Each(RecordOperation.Decrypt(key, padding));
     }
 
     private static int Rewrap(ParseResult parsed, RecordRun run)
     {
-        EncryptionPadding padding = RecordOptions.ForEncryption(parsed, RecordOptions.DecryptionScheme);
+        EncryptionPadding padding = RecordOptions.ForEncryption(parsed, RecordOptions.PaddingToDecrypt);
         RsaPublicKey newKey = OneOf(KeyOptions.Recipients(parsed));
         KeyOptions.ThrowIfWeak(parsed, [newKey]);
         using RsaPrivateKey key = OnePrivateKey(parsed);

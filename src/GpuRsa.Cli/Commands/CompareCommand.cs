@@ -6,13 +6,14 @@ using GpuRsa.Cli.Keys;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Speed;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Keys;
 
 namespace GpuRsa.Cli.Commands;
 
 /// <summary>gpursa compare: one file's round trip through the blocks scheme on every back end.</summary>
 internal static class CompareCommand
 {
-    private const int MinBits = 768, MaxBits = 16384;
+    private const int MinBits = 768, MaxBits = KeySizeRules.MaxBits;
 
     /// <summary>A short round trip is repeated for this long, and its best times count.</summary>
     private const double RepeatSeconds = 1;

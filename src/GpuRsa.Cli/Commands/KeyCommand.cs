@@ -146,6 +146,9 @@ internal static class KeyCommand
     private static Output Open(ParseResult parsed, bool ownerOnly) =>
         Output.Open(parsed, ownerOnly, parsed.GetValue(File), parsed.GetValue(SharedOptions.PasswordFile));
 
-    /// <summary>A null is a half that the form cannot hold. A dictionary of a class needs no compiling.</summary>
+    /// <summary>
+    /// A null is a half that the form cannot hold. This is a class, since a dictionary of a struct would have to be
+    /// compiled at each start.
+    /// </summary>
     private sealed record Formats(PrivateKeyFormat? Private, PublicKeyFormat? Public);
 }

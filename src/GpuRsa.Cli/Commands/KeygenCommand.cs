@@ -5,13 +5,14 @@ using GpuRsa.Cli.Files;
 using GpuRsa.Cli.Keys;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Keys;
 
 namespace GpuRsa.Cli.Commands;
 
 /// <summary>gpursa keygen: makes keys, each as PKCS #8 beside an ssh-rsa line, which is what age takes too.</summary>
 internal static class KeygenCommand
 {
-    private const int FewestBits = 512, MostBits = 16384, MostKeys = 1_000_000;
+    private const int FewestBits = KeySizeRules.MinBits, MostBits = KeySizeRules.MaxBits, MostKeys = 1_000_000;
     private const string PublicSuffix = ".pub";
 
     // Keys are written as they come, so memory stays flat and an interruption keeps the finished ones.

@@ -3,13 +3,14 @@ using System.Text.Json.Nodes;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Speed;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Keys;
 
 namespace GpuRsa.Cli.Commands;
 
 /// <summary>gpursa speed: each back end's rates, beside the platform's RSA on all cores.</summary>
 internal static class SpeedCommand
 {
-    private const int MinBits = 768, MaxBits = 16384, MaxKeys = 1_000_000;
+    private const int MinBits = 768, MaxBits = KeySizeRules.MaxBits, MaxKeys = 1_000_000;
 
     private static readonly Option<int[]> Bits = new("--bits")
     {

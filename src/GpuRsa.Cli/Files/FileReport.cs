@@ -95,6 +95,7 @@ internal sealed record FileReport(ParseResult Parsed, string Verb, string Done)
 
     private static void WarnOfStale(string path, string reason)
     {
+        // Only the wording of the library's reason, in Rerun, tells that --update would leave this output too.
         bool isEdited = reason.EndsWith("edited.", StringComparison.Ordinal);
         string hint = isEdited ? "to redo it, delete that first" : "redo it with --update";
         Messages.Note($"gpursa: skipped '{path}', but {CliException.Clause(reason)}; {hint}");

@@ -1,6 +1,7 @@
 using System.CommandLine;
 using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
+using GpuRsa.Keys;
 
 namespace GpuRsa.Cli.Keys;
 
@@ -56,8 +57,7 @@ internal static class KeyOptions
 
     public static void ThrowIfWeak(ParseResult parsed, int bits)
     {
-        bool isWeak = (bits + 7) / 8 < 256; // As RsaPublicKey.IsWeak, for a key that may not exist yet.
-        if (isWeak && !parsed.GetValue(SharedOptions.AllowWeakKey))
+        if (KeySizeRules.IsWeak(bits) && !parsed.GetValue(SharedOptions.AllowWeakKey))
         {
             throw new CliException(
                 $"a {bits}-bit key is weak", "use one of 2048 bits or more, or pass --allow-weak-key");

@@ -12,19 +12,19 @@ internal static class RecordOptions
 {
     private const string Pkcs1 = "pkcs1";
 
-    public static Option<string> EncryptionScheme { get; } = new Option<string>("--padding")
+    public static Option<string> PaddingToEncrypt { get; } = new Option<string>("--padding")
     {
         Description = "oaep (the default), or pkcs1 as openssl pkeyutl uses by default.",
     }.AcceptOnlyFromAmong("oaep", Pkcs1);
 
-    public static Option<string> DecryptionScheme { get; } = new Option<string>("--padding")
+    public static Option<string> PaddingToDecrypt { get; } = new Option<string>("--padding")
     {
         Description = "oaep (the default), or pkcs1 with implicit rejection: a damaged ciphertext, or one for " +
             "another key, decrypts to random-looking bytes and no error, because an error would let an attacker " +
             "decrypt. Check the plaintexts yourself.",
     }.AcceptOnlyFromAmong("oaep", Pkcs1);
 
-    public static Option<string> SignatureScheme { get; } = new Option<string>("--padding")
+    public static Option<string> PaddingToSign { get; } = new Option<string>("--padding")
     {
         Description = "pss (the default), or pkcs1 as openssl pkeyutl uses by default.",
     }.AcceptOnlyFromAmong("pss", Pkcs1);
@@ -66,9 +66,9 @@ internal static class RecordOptions
         return parsed.GetValue(Text) ? FieldEncoding.Text : Blocks(parsed);
     }
 
-    public static EncryptionPadding ForEncryption(ParseResult parsed, Option<string> scheme)
+    public static EncryptionPadding ForEncryption(ParseResult parsed, Option<string> padding)
     {
-        if (parsed.GetValue(scheme) != Pkcs1)
+        if (parsed.GetValue(padding) != Pkcs1)
             return new OaepPadding(HashOf(parsed), HashChoice.Of(parsed, Mgf1Hash), LabelOf(parsed));
         RefuseWithPkcs1(parsed, Hash, Mgf1Hash, Label);
         return EncryptionPadding.Pkcs1ImplicitRejection;
@@ -76,7 +76,7 @@ internal static class RecordOptions
 
     public static SignaturePadding ForSignatures(ParseResult parsed, int saltLength)
     {
-        if (parsed.GetValue(SignatureScheme) != Pkcs1)
+        if (parsed.GetValue(PaddingToSign) != Pkcs1)
             return new PssPadding(saltLength, HashChoice.Of(parsed, Mgf1Hash));
         RefuseWithPkcs1(parsed, Mgf1Hash);
         return RSASignaturePadding.Pkcs1;

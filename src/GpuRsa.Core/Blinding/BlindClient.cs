@@ -34,8 +34,8 @@ internal sealed class BlindClient(BlindPublicKey key, int threads, CancellationT
             using Scratch prefixes = Scratch.Random(count, key.PrefixLength);
             for (int i = first; i < first + count; i++)
             {
-                prefixes.Rows[i - first].CopyTo(prepared.Slot(i));
-                all[i].CopyTo(prepared.Slot(i)[key.PrefixLength..]);
+                prefixes.Rows[i - first].CopyTo(prepared.BytesOf(i));
+                all[i].CopyTo(prepared.BytesOf(i)[key.PrefixLength..]);
             }
         });
         messages.Results.Succeeded.CopyTo(prepared.Results.Succeeded);

@@ -70,7 +70,7 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     /// <summary>An item's bytes, which turn to zeros when the batch is disposed of.</summary>
     /// <exception cref="CryptographicException">The item failed.</exception>
     public ReadOnlySpan<byte> this[int index] =>
-        Succeeded(index) ? Slot(index) : throw new CryptographicException($"Item {index} of the batch failed.");
+        Succeeded(index) ? BytesOf(index) : throw new CryptographicException($"Item {index} of the batch failed.");
 
     /// <summary>Copies items of any lengths.</summary>
     public static RsaBatch From(IEnumerable<byte[]> items)
@@ -83,7 +83,7 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
         batch.InParts(all.Length, (first, end) =>
         {
             for (int i = first; i < end; i++)
-                all[i].CopyTo(batch.Slot(i));
+                all[i].CopyTo(batch.BytesOf(i));
         });
         batch._succeeded.AsSpan().Fill(true);
         return batch;
@@ -129,7 +129,7 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
 
     bool IItemSource.TryRead(int index, out ReadOnlySpan<byte> item)
     {
-        item = _succeeded[index] ? Slot(index) : [];
+        item = _succeeded[index] ? BytesOf(index) : [];
         return _succeeded[index];
     }
 
@@ -148,7 +148,7 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
         {
             _succeeded[i] &= kept[i];
             if (!_succeeded[i])
-                Slot(i).Clear();
+                BytesOf(i).Clear();
         }
     }
 
@@ -160,7 +160,7 @@ public sealed class RsaBatch : IDisposable, IItemSource, IItemSink
     }
 
     /// <summary>The part of an item's slot that the item takes, whether or not it has succeeded.</summary>
-    internal Span<byte> Slot(int index)
+    internal Span<byte> BytesOf(int index)
     {
         int length = _lengths?[index] ?? _slotWidth;
         return _bytes.AsSpan(EndOf(index) - length, length);

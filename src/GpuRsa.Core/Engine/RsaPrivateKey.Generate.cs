@@ -35,13 +35,13 @@ public sealed partial class RsaPrivateKey
     public static RsaPrivateKey[] GenerateMany(
         int bits, int count, RsaEngine? engine = null, CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfLessThan(bits, KeyAlgebra.MinKeySize);
-        ArgumentOutOfRangeException.ThrowIfGreaterThan(bits, KeyAlgebra.MaxKeySize);
+        ArgumentOutOfRangeException.ThrowIfLessThan(bits, KeySizeRules.MinBits);
+        ArgumentOutOfRangeException.ThrowIfGreaterThan(bits, KeySizeRules.MaxBits);
         ArgumentOutOfRangeException.ThrowIfNegative(count);
         ArgumentOutOfRangeException.ThrowIfGreaterThan(count, MostKeysAtOnce);
         using RsaEngine? own = engine is null ? RsaEngine.CreateMulticore() : null;
         engine ??= own!;
-        if (RsaPublicKey.IsWeakSize(bits) && !engine.Options.AllowWeakKeys)
+        if (KeySizeRules.IsWeak(bits) && !engine.Options.AllowWeakKeys)
         {
             throw new CryptographicException(
                 $"A {bits}-bit key would be too weak. " +

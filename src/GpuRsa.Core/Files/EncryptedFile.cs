@@ -200,7 +200,7 @@ public sealed class EncryptedFile
     {
         CheckKeys(engine, keys);
         ArgumentNullException.ThrowIfNull(output);
-        SealedKey match = Header.Match(keys);
+        KeyMatch match = Header.Match(keys);
         using FileKeys fileKey = FileKeys.Unwrap(engine, [match], waiting.Cancellation);
         ProgressMeter meter = new(progress, _length);
         Transfer transfer = new(waiting, engine.Backend.Threads, meter.Add);

@@ -1,6 +1,7 @@
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Keys.Formats;
+using static GpuRsa.Keys.KeySizeRules;
 
 namespace GpuRsa.Keys;
 
@@ -16,7 +17,7 @@ namespace GpuRsa.Keys;
 /// </remarks>
 internal static class KeyAlgebra
 {
-    public const int MinKeySize = 512, MaxKeySize = 16384, MaxExponentBits = 256;
+    public const int MaxExponentBits = 256;
     private const string WrongPrivateExponent = "The private exponent does not match the public key.";
 
     public static (BigInteger Modulus, BigInteger Exponent) CheckPublic(RSAParameters key)
@@ -24,11 +25,11 @@ internal static class KeyAlgebra
         BigInteger n = Number(key.Modulus), e = Number(key.Exponent);
         Require(!n.IsZero, "The key has no modulus.");
         long bits = n.GetBitLength();
-        if (bits is < MinKeySize or > MaxKeySize)
+        if (bits is < MinBits or > MaxBits)
         {
-            string fault = bits < MinKeySize ? "small" : "large";
+            string fault = bits < MinBits ? "small" : "large";
             throw Refuse.PastLimit(
-                $"The key is too {fault}: it has {bits} bits, and {MinKeySize} to {MaxKeySize} are supported.");
+                $"The key is too {fault}: it has {bits} bits, and {MinBits} to {MaxBits} are supported.");
         }
         Require(!n.IsEven, "The modulus is even.");
         Require(!e.IsZero, "The key has no public exponent.");

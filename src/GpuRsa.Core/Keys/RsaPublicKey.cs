@@ -46,7 +46,7 @@ public sealed class RsaPublicKey
     /// <summary>
     /// Whether the modulus is under 256 bytes, so that encrypting or signing with it takes an opt-in.
     /// </summary>
-    public bool IsWeak => IsWeakSize(KeySize);
+    public bool IsWeak => KeySizeRules.IsWeak(KeySize);
 
     /// <summary>Big-endian, with no leading zero; so is <see cref="ExponentBytes"/>.</summary>
     internal ReadOnlySpan<byte> ModulusBytes => _modulus;
@@ -58,8 +58,6 @@ public sealed class RsaPublicKey
 
     /// <summary>The hash of the key as SSH sends it, by which the fingerprint and both file formats name it.</summary>
     internal ReadOnlySpan<byte> SshHash => _sshHash ??= SHA256.HashData(SshWire.EncodePublicKey(_modulus, _exponent));
-
-    internal static bool IsWeakSize(int bits) => (bits + 7) / 8 < 256;
 
     /// <summary>
     /// Reads and validates a public key, a certificate's key or a private key's public half, finding the form from the

@@ -9,7 +9,7 @@ using GpuRsa.Padding.Hashing;
 namespace GpuRsa;
 
 /// <summary>Writes every byte of the label of row <paramref name="index"/>. Called from many threads at once.</summary>
-/// <remarks>Rows are items only in a direct call under one key, so such labels serve no other call.</remarks>
+/// <remarks>Only for a direct call under one key. In any other, a row's index is not that of its item.</remarks>
 internal delegate void LabelWriter(int index, Span<byte> label);
 
 /// <summary>OAEP (RFC 8017, section 7.1), with a label and an MGF1 hash of its own.</summary>

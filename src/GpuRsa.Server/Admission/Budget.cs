@@ -11,7 +11,7 @@ namespace GpuRsa.Server.Admission;
 /// <param name="inOrder">Whether a part that fits must still wait behind one that does not.</param>
 internal sealed class Budget(Func<long> capacity, TimeProvider time, bool inOrder = true)
 {
-    /// <summary>Each waiter holds a connection, and a client's three queues must not hold them all.</summary>
+    /// <summary>Each waiter holds a connection. A client's three budgets together must not hold all 10,000.</summary>
     public const int MaxWaiters = 3000;
 
     private readonly Lock _lock = new();

@@ -55,7 +55,7 @@ internal static class ClientsSection
             if (grant.Name != Client.EveryKey && !NamedKey.IsName(grant.Name))
                 throw grant.Fault($"must be the name of a key, or \"{Client.EveryKey}\"");
 
-            // No fault, or a forgotten grant would keep a deleted key in service.
+            // Only a warning. A fault would reject the reload that deletes a key, and so keep that key in service.
             if (grant.Name != Client.EveryKey && !keys.ByName.ContainsKey(grant.Name))
                 warnings.Add(grant.Describe("there is no such key, so the grant allows nothing"));
 

@@ -8,7 +8,7 @@ internal sealed class DatakeyHandler(HandlerContext context, string form) : Ciph
 {
     private const int DefaultBits = 256;
 
-    /// <summary>Its result is the key itself, which so lies among the results and is wiped with them.</summary>
+    /// <summary>No item of the request. The new secret is kept as its result, and so is wiped with the rest.</summary>
     private readonly Item _secret = new();
 
     private int _bits;

@@ -5,7 +5,7 @@ namespace GpuRsa.Server.Operations;
 internal sealed class RewrapHandler(HandlerContext context) : CipherHandler(context)
 {
     /// <summary>
-    /// A caller that may only rewrap must not learn which: the second would tell a plaintext's length.
+    /// One answer for both causes, or a caller that may only rewrap would learn something of a plaintext's length.
     /// </summary>
     private const string Failure =
         "the ciphertext could not be decrypted, or its plaintext does not fit the new version";

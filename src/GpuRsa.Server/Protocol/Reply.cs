@@ -17,7 +17,10 @@ internal sealed class Reply : IDisposable
 
     public int Status { get; set; } = StatusCodes.Status200OK;
 
-    /// <summary>Sent in place of ours, but never logged: results could then pass for a refusal.</summary>
+    /// <summary>
+    /// What partial_failure_response_code asks for. It is sent in place of <see cref="Status"/> but never logged, or a
+    /// caller could make a batch that got results look like a refusal in the audit log.
+    /// </summary>
     public int? CallersStatus { get; set; }
 
     public string ContentType { get; set; } = "application/json";

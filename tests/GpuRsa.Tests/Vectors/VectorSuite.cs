@@ -159,7 +159,7 @@ public abstract class VectorSuite(RsaEngine engine)
         BigInteger inverse = TestKeys.Number(one.Bytes("inv"));
         byte[] factor = TestKeys.Bytes(KeyAlgebra.InverseVarTime(inverse, key.PublicKey.Key.Modulus), length);
         using RsaBatch salts = new(1, key.PublicKey.SaltLength);
-        one.Bytes("salt").CopyTo(salts.Slot(0));
+        one.Bytes("salt").CopyTo(salts.BytesOf(0));
         using BlindedBatch blinded =
             engine.BlindCore(key.PublicKey, Batch([one], "input_msg"), salts, RsaBatch.From(factor, length), default);
         Assert.Equal(one.Bytes("blinded_msg"), blinded.BlindedMessages[0]);

@@ -79,11 +79,11 @@ public static class EncryptedFolder
         rerun.SkipKept(work, tasks);
         foreach (FileTask[] batch in work.Batches(keys.Max(key => key.PublicKey.BlockSize)))
         {
-            SealedKey?[] matches = Headers.Read(work, batch, (file, _) => file.Header.Match(keys));
+            KeyMatch?[] matches = Headers.Read(work, batch, (file, _) => file.Header.Match(keys));
             using FileKeys fileKeys = FileKeys.Unwrap(engine, matches, cancellationToken);
             work.ReadEach(batch, (index, transfer) =>
             {
-                SealedKey match = matches[index]!;
+                KeyMatch match = matches[index]!;
                 using FileStream input = batch[index].Source.OpenRead();
                 EncryptedFile file = Headers.Reopen(input, match);
                 using PendingFile output = rerun.StartOutput(batch[index], ownerOnly: true);

@@ -11,9 +11,9 @@ internal static class Headers
     /// <summary>
     /// The wrapped key that <paramref name="match"/> picks from each file, or null for a file that has its result.
     /// </summary>
-    public static SealedKey?[] Read(Worklist work, FileTask[] batch, Func<EncryptedFile, FileTask, SealedKey?> match)
+    public static KeyMatch?[] Read(Worklist work, FileTask[] batch, Func<EncryptedFile, FileTask, KeyMatch?> match)
     {
-        var matches = new SealedKey?[batch.Length];
+        var matches = new KeyMatch?[batch.Length];
         work.ForEach(batch, index =>
         {
             using FileStream input = batch[index].Source.OpenRead();
@@ -22,7 +22,7 @@ internal static class Headers
         return matches;
     }
 
-    public static EncryptedFile Reopen(Stream input, SealedKey match)
+    public static EncryptedFile Reopen(Stream input, KeyMatch match)
     {
         EncryptedFile file = EncryptedFile.Open(input);
         bool isSame = file.Header.Scheme == match.Scheme

@@ -33,7 +33,7 @@ internal sealed class Rewrapping
         int wrappedLength = _keys.Max(key => key.PublicKey.BlockSize) + _audience.Keys.Sum(key => key.BlockSize);
         foreach (FileTask[] batch in work.Batches(wrappedLength))
         {
-            SealedKey?[] matches = Headers.Read(work, batch, (file, task) => Match(file, task, inPlace: rerun is null));
+            KeyMatch?[] matches = Headers.Read(work, batch, (file, task) => Match(file, task, inPlace: rerun is null));
             using FileKeys fileKeys = FileKeys.Unwrap(_engine, matches, _cancellation);
             WrappedKey[][] wrapped = _audience.Wrap(fileKeys, _cancellation);
             work.ReadEach(batch, sideBySide: true, step: (index, transfer) =>
@@ -81,7 +81,7 @@ internal sealed class Rewrapping
         }
     }
 
-    private SealedKey? Match(EncryptedFile file, FileTask task, bool inPlace)
+    private KeyMatch? Match(EncryptedFile file, FileTask task, bool inPlace)
     {
         AgeHeader header = file.RewrappableHeader;
         bool isDone = inPlace && !_keys.Any(key => file.IsFor(key.PublicKey)) && _audience.Keys.All(file.IsFor);

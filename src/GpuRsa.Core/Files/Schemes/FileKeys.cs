@@ -39,12 +39,12 @@ internal sealed class FileKeys : IItemSource, IDisposable
     /// <summary>
     /// Runs one batch for each scheme, whatever the files' private keys. A file with a null entry gets no key.
     /// </summary>
-    public static FileKeys Unwrap(RsaEngine engine, SealedKey?[] files, CancellationToken cancellation)
+    public static FileKeys Unwrap(RsaEngine engine, KeyMatch?[] files, CancellationToken cancellation)
     {
         FileKeys keys = new(files.Length);
         try
         {
-            foreach (Scheme scheme in files.OfType<SealedKey>().Select(file => file.Scheme).Distinct())
+            foreach (Scheme scheme in files.OfType<KeyMatch>().Select(file => file.Scheme).Distinct())
                 keys.UnwrapAll(engine, scheme, files, cancellation);
             return keys;
         }
@@ -64,9 +64,9 @@ internal sealed class FileKeys : IItemSource, IDisposable
 
     public void Dispose() => _batches.ForEach(batch => batch.Dispose());
 
-    private void UnwrapAll(RsaEngine engine, Scheme scheme, SealedKey?[] files, CancellationToken cancellation)
+    private void UnwrapAll(RsaEngine engine, Scheme scheme, KeyMatch?[] files, CancellationToken cancellation)
     {
-        SealedKey[] members = Array.FindAll(files, file => file?.Scheme == scheme)!;
+        KeyMatch[] members = Array.FindAll(files, file => file?.Scheme == scheme)!;
         using RsaBatch wrapped = RsaBatch.From(Array.ConvertAll(members, file => file.Block));
         RsaPrivateKey[] privateKeys = Array.ConvertAll(members, file => file.Key);
         RsaBatch opened = engine.Decrypt(privateKeys, wrapped, scheme.Wrapping, cancellation);

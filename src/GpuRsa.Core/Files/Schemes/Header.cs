@@ -18,7 +18,7 @@ internal abstract class Header
     public abstract byte[]? Find(RsaPublicKey key);
 
     /// <summary>The first of the keys that the header names.</summary>
-    public SealedKey Match(IReadOnlyList<RsaPrivateKey> keys)
+    public KeyMatch Match(IReadOnlyList<RsaPrivateKey> keys)
     {
         foreach (RsaPrivateKey key in keys)
         {
@@ -39,4 +39,4 @@ internal abstract class Header
 }
 
 /// <summary>A wrapped file key, and the private key that should open it.</summary>
-internal sealed record SealedKey(Scheme Scheme, RsaPrivateKey Key, byte[] Block);
+internal sealed record KeyMatch(Scheme Scheme, RsaPrivateKey Key, byte[] Block);

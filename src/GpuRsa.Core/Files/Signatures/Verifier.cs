@@ -81,7 +81,7 @@ internal sealed class Verifier
     /// <summary>Null if the signature is not this key's.</summary>
     private FileSignatureException? Explain(Claim claim, ReadOnlySpan<byte> opened)
     {
-        if (SchemeDetection.Find(claim.Key, opened, _hash) is not (bool isPss, var madeWith))
+        if (PaddingDetection.Find(claim.Key, opened, _hash) is not (bool isPss, var madeWith))
             return null;
         if (isPss != (_padding is PssPadding) || madeWith != _hash)
             return OtherHashOrPadding(

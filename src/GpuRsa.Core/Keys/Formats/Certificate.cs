@@ -68,7 +68,7 @@ internal sealed class Certificate
         if (issuer is not { } key)
             return true;
         ReadOnlySpan<byte> modulus = key.Modulus.Digits();
-        bool isCostly = key.Exponent.Digits().Length > sizeof(uint) || modulus.Length > KeyAlgebra.MaxKeySize / 8;
+        bool isCostly = key.Exponent.Digits().Length > sizeof(uint) || modulus.Length > KeySizeRules.MaxBits / 8;
         if (isCostly || modulus.IsEmpty)
             return true;
         if (_signature.Length != 1 + modulus.Length) // A BIT STRING starts with its count of unused bits.

@@ -8,7 +8,7 @@ namespace GpuRsa.Files.Signatures;
 /// Tells how a signature was made, from the block that its public key turns it into. Under any other key that block is
 /// random, and has neither padding's shape. This only words a refusal: it is far too lax to accept anything.
 /// </summary>
-internal static class SchemeDetection
+internal static class PaddingDetection
 {
     /// <summary>Null if the block shows no sign of the key. The hash is null if it is none of ours.</summary>
     public static (bool IsPss, HashAlgorithmName? Hash)? Find(
