@@ -3,7 +3,9 @@ using System.Runtime.InteropServices;
 
 namespace GpuRsa.Arithmetic;
 
-/// <summary>Numbers as 32-bit limbs, least significant first. May leak: lengths, never a value.</summary>
+/// <summary>
+/// Numbers as the GPU takes them: 32-bit limbs, least significant first. May leak: lengths, never a value.
+/// </summary>
 internal static class Limbs
 {
     /// <summary>Fills all of <paramref name="limbs"/>. Leading bytes that do not fit must be zero.</summary>

@@ -36,6 +36,8 @@ internal readonly record struct CpuPlan(LaneKind Kind, int GroupRows, int RowsWo
     private static CpuPlan Choose(WorkKind work, int rows, int threads, LaneKind kind)
     {
         int lanesInRow = work == WorkKind.Private ? 2 : 1;
+
+        // A few public operations stay on one thread.
         int share = work == WorkKind.Public ? rows : (rows - 1) / threads + 1;
         bool isFew = share <= Digits.Lanes / 2 / lanesInRow;
         LaneKind chosen = isFew ? kind.ForFew ?? kind : kind;

@@ -12,10 +12,13 @@ namespace GpuRsa.Generation;
 /// </summary>
 internal static class PrimeFinder
 {
-    /// <summary>After the sieve about one candidate in bits/30 is prime, so many more at once are wasted.</summary>
+    /// <summary>
+    /// A search proposes at most bits/16 candidates at once. After the sieve about one in bits/30 is prime, so more
+    /// would mostly be wasted.
+    /// </summary>
     private const int BitsForEachCandidate = 16;
 
-    /// <summary>With a sound back end, fewer than one search in 2^100 needs so many candidates.</summary>
+    /// <summary>With a sound back end, fewer than one search in 2^100 needs 5·bits candidates.</summary>
     private const int MostCandidatesForEachBit = 5;
 
     public static BigInteger[] FindVarTime(int bits, int count, RsaBackend backend, CancellationToken cancellation)

@@ -10,14 +10,14 @@ namespace GpuRsa.Generation;
 /// Strikes out, from the numbers start, start + 4, start + 8 and on, those that cannot be an RSA prime. Variable time.
 /// </summary>
 /// <remarks>
-/// The start's remainder by a small prime tells which step is the first that the prime divides. From there on it
-/// divides a step at regular intervals. So one long division for each small prime serves every step.
+/// The start's remainder by a small prime tells which step is the first that the prime divides. From there on, 3
+/// divides every third, 5 every fifth, and so on. So one long division for each small prime serves every step.
 /// </remarks>
 internal sealed class PrimeSieve
 {
     public const int Step = 4, PublicExponent = 65537;
 
-    /// <summary>The public exponent, and then the small odd primes.</summary>
+    /// <summary>The public exponent, and then the small odd primes, as far as they fill whole vectors.</summary>
     private readonly double[] _divisors;
     private readonly double[] _reciprocals;
 

@@ -4,8 +4,8 @@ using System.Security.Cryptography;
 namespace GpuRsa.Cpu.Lanes;
 
 /// <summary>
-/// Memory for secrets: zeroed, aligned for any vector, never moved, and wiped all at once. Whoever holds a
-/// pointer into it keeps it reachable, by disposing of it afterwards.
+/// Memory for secrets: zeroed, aligned for any vector, never moved, and wiped all at once. A pointer into it does not
+/// keep it from the garbage collector. Its owner does, by disposing of it after the pointers' last use.
 /// </summary>
 /// <param name="blockSize">The least that it asks of the heap at a time.</param>
 internal sealed unsafe class Arena(int blockSize = 0) : IDisposable

@@ -171,8 +171,8 @@ internal readonly unsafe struct Digits(Vector512<long>* start, int count, int bi
     }
 
     /// <summary>
-    /// Takes numbers from 0 to 2^excessBits·N − 1 to congruent ones from −N to N − 1. At first their digits may be a
-    /// little too large, but not negative.
+    /// Makes each number lie from −N to N − 1, and keeps it the same modulo N. It must start below 2^excessBits·N.
+    /// At first its digits may be a little too large, but not negative.
     /// </summary>
     [MethodImpl(AggressiveOptimization)]
     public void Reduce(Digits modulus, int excessBits)

@@ -6,7 +6,7 @@ internal delegate Multiplier MultiplierFactory(int modulusBits, int mostLanes, A
 /// <summary>A way to multiply that suits some processors.</summary>
 /// <param name="Name">For people to read.</param>
 /// <param name="Width">The lanes that it works on at once. Fewer take as long.</param>
-/// <param name="Create">Only for a size and a count of lanes at which <see cref="TryPrepare"/> has succeeded.</param>
+/// <param name="Create">Makes its multiplier. Emitted code needs <see cref="TryPrepare"/> first.</param>
 internal sealed record LaneKind(string Name, int Width, MultiplierFactory Create)
 {
     /// <summary>Another kind, which is quicker when at most half the lanes have work.</summary>

@@ -22,8 +22,8 @@ namespace GpuRsa.Cpu.Lanes;
 /// y·R is then x·y·R, which is in the same form. Multiplying by R² enters the form, and multiplying by 1 leaves it.
 /// </para>
 /// <para>
-/// An operand lies from −N to R/8, which is above any number no longer than the longest modulus. The result replaces
-/// it, and lies from 0 to N − 1.
+/// An operand x lies from −N to R/7. Any number that is no longer than the longest modulus will do, as that is below
+/// R/8. The result replaces x, and lies from 0 to N − 1.
 /// </para>
 /// </remarks>
 internal sealed unsafe class Montgomery
@@ -114,7 +114,7 @@ internal sealed unsafe class Montgomery
         _multiplier.Export(_product, result, moduli);
         result.Add(high);
 
-        // That sum is at most N + R/64, so it is short enough to be a factor. A product by R² multiplies it by R again.
+        // That sum is at most R/8 + R/64, which is below R/7, so it can be a factor. A product by R² restores the R.
         Multiply(result, moduli.RSquared, moduli);
     }
 

@@ -23,7 +23,7 @@ namespace GpuRsa.Cpu.Lanes;
 /// <param name="arena">Holds all that it computes.</param>
 internal abstract unsafe class Multiplier(int digitCount, int digitBits, Arena arena)
 {
-    /// <summary>The least that R is longer than a modulus.</summary>
+    /// <summary>R is at least 2^SpareBits times any modulus.</summary>
     public const int SpareBits = 3;
 
     public int DigitCount { get; } = digitCount;
@@ -64,8 +64,9 @@ internal abstract unsafe class Multiplier(int digitCount, int digitBits, Arena a
 
     /// <summary>product = a·b/R mod N. Any of the three may be the same.</summary>
     /// <remarks>
-    /// One factor is a product, or at most N in size. The other is a product too, or at most R/8. There is one more
-    /// case: any number that was imported may be multiplied by 1, and its export may then also be N.
+    /// One factor is an earlier product, or was imported from −N to N. The other is an earlier product, or was imported
+    /// from −N to R/7. There is one more case, for <see cref="Montgomery.Shorten"/>: any number that was imported may
+    /// be multiplied by 1, and its export may then also be N.
     /// </remarks>
     public abstract void Multiply(Number* product, Number* a, Number* b, in Moduli moduli);
 }

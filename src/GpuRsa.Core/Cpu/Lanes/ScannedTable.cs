@@ -10,6 +10,7 @@ namespace GpuRsa.Cpu.Lanes;
 /// </summary>
 internal sealed unsafe class ScannedTable(Multiplier multiplier, Arena arena) : PowerTable
 {
+    /// <summary>A step has a square for each bit of the window, and scans a quarter of the table after each.</summary>
     private const int EntriesInQuarter = Size / WindowBits;
 
     private readonly int _entryVectors = multiplier.PackedCount;

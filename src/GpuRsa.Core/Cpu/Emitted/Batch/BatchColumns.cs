@@ -17,7 +17,10 @@ internal sealed class BatchColumns(Listing code, Value[] sums)
 {
     public const int LimbBits = 52;
 
-    /// <summary>Ten sums in turn keep two multipliers of four cycles busy, and leave registers for a look-up.</summary>
+    /// <summary>
+    /// A core starts two IFMA instructions a cycle, and each takes four, so it needs eight sums that wait for no other.
+    /// Ten keep it busy, and leave registers for a look-up.
+    /// </summary>
     public const int StripLimbs = 10;
 
     private int _finished;

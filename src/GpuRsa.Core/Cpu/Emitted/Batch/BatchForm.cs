@@ -94,7 +94,7 @@ internal sealed class BatchForm(int bits)
 
     /// <summary>
     /// Squares, and meanwhile looks up part of an entry, from the table at Second to Result. A look-up alone waits for
-    /// memory while the multipliers idle.
+    /// memory while the IFMA units idle.
     /// </summary>
     public Listing SquareAndScan()
     {
@@ -120,7 +120,7 @@ internal sealed class BatchForm(int bits)
     /// <remarks>
     /// <para>
     /// The low h limbs must go. A low limb t is worth t·(1/B mod N) one column up, so it is <em>folded</em>: replaced
-    /// by that, which needs no quotient. But a fold adds something a limb longer than N, so the last limb takes
+    /// by that, which needs no quotient. But a fold can add as much as B·N, so the last limb takes
     /// Montgomery's step instead: adding q·N, where q = −t/N mod B, clears it.
     /// </para>
     /// <para>

@@ -14,7 +14,7 @@ namespace GpuRsa.Cpu.Emitted.Batch;
 /// </para>
 /// <para>
 /// Numbers have no sign, and stay below 5N. The constant 1/H mod N is what DivideByH makes of 1, so it is at most 2N.
-/// As t is below H, the fold adds at most 2N to the result, and so does DivideByH. T is at most 25N², or 5N·R/8 with a
+/// As t is below H, the fold adds at most 2N to the result, and so does DivideByH. T is at most 25N², or 5N·R/7 with a
 /// new operand. As R ≥ 32N, T/R is below N, and the result is again below 5N.
 /// </para>
 /// </remarks>

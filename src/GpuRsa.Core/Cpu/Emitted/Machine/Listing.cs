@@ -86,7 +86,7 @@ internal sealed class Listing(int reservedScratch = 0)
 
     /// <summary>
     /// One lane or two, repeated through a vector. It is read from memory, where the vector is first stored if need be,
-    /// since a load takes no time from the multipliers and a shuffle would.
+    /// since a load takes no time from the units that multiply, and a shuffle would.
     /// </summary>
     public Value Broadcast(Value a, int firstLane, int lanes) =>
         Append(lanes == 1 ? Op.BroadcastOne : Op.BroadcastTwo, right: a, immediate: firstLane);

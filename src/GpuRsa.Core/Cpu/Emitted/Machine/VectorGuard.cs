@@ -1,9 +1,10 @@
 namespace GpuRsa.Cpu.Emitted.Machine;
 
 /// <summary>
-/// Brackets a thread's work on secrets: it fixes the multipliers' timing before, and wipes the registers after.
+/// Brackets a thread's work on secrets: it makes multiplies take a fixed time, and later wipes the registers.
 /// </summary>
 /// <remarks>
+/// MXCSR is the floating-point control register.
 /// On some of Intel's cores a vector multiply retires one cycle later for certain operands, unless MXCSR holds 0x1FBF
 /// (Intel, "MXCSR Configuration Dependent Timing"). That is the usual value with every exception flag raised. The flags
 /// are sticky and steer nothing, so managed code between two routines neither minds them nor lowers them.

@@ -5,7 +5,7 @@ namespace GpuRsa.Cpu.Emitted.Spread;
 
 /// <summary>
 /// Lays one number, or two in alternate lanes, along the lanes of several vectors, so that a lone operation fills them.
-/// A limb is narrower than the multiplier: B = 2^50 for IFMA's 52 bits, and at most 2^28 for the plain 32. So a limb
+/// A limb is narrower than the instruction takes: B = 2^50 for IFMA's 52 bits, and at most 2^28 for the plain 32. So it
 /// may exceed B a little, which lets a carry stop after one place, and it may still be doubled for a square.
 /// </summary>
 /// <remarks>

@@ -11,9 +11,10 @@ namespace GpuRsa.Cpu.Emitted.Spread;
 /// <em>turns</em> of one or two, and spreads each turn's limbs over whole vectors.
 /// </summary>
 /// <remarks>
-/// <see cref="SpreadProduct"/> divides by B^Limbs, and leaves a result below 33·B·N, which is a limb longer than N. To
-/// hide that limb, a number x is held as x·B. The product of x·B and y·B is then (x·y/R)·B, if R is B^(Limbs − 1).
+/// <see cref="SpreadProduct"/> divides by B^Limbs, and leaves a result below 33·B·N, which is one limb longer than N.
+/// To hide that limb, a number x is held as x·B. The product of x·B and y·B is then (x·y/R)·B, if R is B^(Limbs − 1).
 /// So an import shifts up by a limb, and an export divides by B, with Montgomery's step, which leaves less than 34N.
+/// An operand of up to R/7 may exceed 33·B·N, but its product adds at most 33/7 times B·N, where 8.6 is allowed.
 /// </remarks>
 internal sealed unsafe class SpreadMultiplier : Multiplier
 {

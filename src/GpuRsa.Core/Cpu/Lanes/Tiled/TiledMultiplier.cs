@@ -4,12 +4,15 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 namespace GpuRsa.Cpu.Lanes.Tiled;
 
-/// <summary>Multiplies where products of 64-bit integers are fast, at any size. A limb is one balanced digit.</summary>
+/// <summary>
+/// Multiplies where products of 64-bit integers are fast, at any size. A limb is one <em>balanced</em> digit: it has
+/// either sign, and is at most half the radix in size.
+/// </summary>
 /// <remarks>
 /// <para>
 /// It sums a·b + q·N column by column, from the lowest up, and chooses the quotient q on the way: each limb of q is the
 /// one that makes its own column zero. After the low half, the sum is a multiple of R, and the high half is the result.
-/// The limbs of q are balanced, so q is at most a hair over R/2 in size. As a·b is at most N·R/8, the result lies
+/// The limbs of q are balanced, so q is at most a hair over R/2 in size. As a·b is at most N·R/7, the result lies
 /// strictly between −N and N, and nothing need be subtracted.
 /// </para>
 /// <para>A vector narrower than eight lanes takes them in <em>turns</em>, and each turn's limbs lie together.</para>

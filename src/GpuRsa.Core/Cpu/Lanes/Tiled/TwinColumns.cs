@@ -7,7 +7,7 @@ namespace GpuRsa.Cpu.Lanes.Tiled;
 
 /// <summary>Columns for AVX-512 without IFMA, with limbs of up to 52 bits.</summary>
 /// <remarks>
-/// A column's sum S has over 100 bits, and no instruction gives them all. So it is kept twice. A double has its top
+/// A column's sum S can pass 100 bits, and no instruction gives them all. So it is kept twice. A double has its top
 /// bits, with a rounding error, and an integer has its low 64 bits exactly. While the error stays below 2^63, only one
 /// number near the double has those low bits, so the two together give S. A product costs three instructions.
 /// </remarks>
@@ -32,7 +32,7 @@ internal unsafe struct TwinColumns : IColumns<Twin, TwinConstants>
     public static TwinConstants Prepare(int limbBits, long* inverses) => new()
     {
         Bits = Vector512.Create((ulong)limbBits),
-        SpareBits = Vector512.Create(64 - (ulong)limbBits),
+        BitsAbove = Vector512.Create(64 - (ulong)limbBits),
         NegatedInverse = Vector512.Load(inverses) << (64 - limbBits),
         OverRadix = Vector512.Create(double.ScaleB(1, -limbBits)),
     };
@@ -121,7 +121,7 @@ internal unsafe struct TwinColumns : IColumns<Twin, TwinConstants>
     {
         // The inverse lies at the top of its lane. So the product does too, and a signed shift brings it down balanced.
         Vector512<long> atTop = Avx512DQ.MultiplyLow(column.Low + _carry, constants->NegatedInverse);
-        Twin quotient = ToLimb(Avx512F.ShiftRightArithmeticVariable(atTop, constants->SpareBits));
+        Twin quotient = ToLimb(Avx512F.ShiftRightArithmeticVariable(atTop, constants->BitsAbove));
 
         // The column's low limb plus the product is a multiple of 2^bits, with few enough bits above for a double.
         Twin lowLimb = Carry(column, constants);
@@ -139,8 +139,8 @@ internal unsafe struct TwinColumns : IColumns<Twin, TwinConstants>
         Vector512<long> high = Avx512DQ.ConvertToVector512Int64WithTruncation(column.Rounded * constants->OverRadix);
         Vector512<long> rest = column.Low - Avx512F.ShiftLeftLogicalVariable(high, constants->Bits) + _carry;
 
-        Vector512<long> atTop = Avx512F.ShiftLeftLogicalVariable(rest, constants->SpareBits);
-        Vector512<long> limb = Avx512F.ShiftRightArithmeticVariable(atTop, constants->SpareBits);
+        Vector512<long> atTop = Avx512F.ShiftLeftLogicalVariable(rest, constants->BitsAbove);
+        Vector512<long> limb = Avx512F.ShiftRightArithmeticVariable(atTop, constants->BitsAbove);
         _carry = high + Avx512F.ShiftRightArithmeticVariable(rest - limb, constants->Bits);
         return ToLimb(limb);
     }
@@ -163,7 +163,7 @@ internal struct Twin
 /// <summary>The width of a limb in several forms, and −1/N modulo its radix, shifted to the top of each lane.</summary>
 internal struct TwinConstants
 {
-    public Vector512<ulong> Bits, SpareBits;
+    public Vector512<ulong> Bits, BitsAbove;
     public Vector512<long> NegatedInverse;
     public Vector512<double> OverRadix;
 }

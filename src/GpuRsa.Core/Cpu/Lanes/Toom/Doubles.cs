@@ -18,10 +18,10 @@ internal static unsafe class Doubles
     /// The doubles from 2^52 to 2^53 are just the integers, and this is the middle one. So adding it to a number below
     /// 2^51 in size rounds that to an integer, and leaves the integer in the low bits of the sum.
     /// </summary>
-    private const double Unit = 3L << 51;
+    private const double Bias = 3L << 51;
 
-    /// <summary>The bits of the double <see cref="Unit"/>.</summary>
-    private const long UnitBits = 0x4338L << 48;
+    /// <summary>The bits of the double <see cref="Bias"/>.</summary>
+    private const long BiasBits = 0x4338L << 48;
 
     extension<T>(T) where T : unmanaged
     {
@@ -56,7 +56,7 @@ internal static unsafe class Doubles
 
     /// <summary>What <see cref="Round"/> needs, to round to a multiple of 2^bits.</summary>
     [MethodImpl(AggressiveInlining)]
-    public static T Rounder<T>(int bits) where T : unmanaged => All<T>(Unit * (1 << bits));
+    public static T Rounder<T>(int bits) where T : unmanaged => All<T>(Bias * (1 << bits));
 
     /// <summary>The nearest multiple of 2^bits, for an x below 2^(51 + bits) in size.</summary>
     [MethodImpl(AggressiveInlining)]
@@ -64,11 +64,11 @@ internal static unsafe class Doubles
 
     /// <summary>Converts integers below 2^51 in size, for which AVX2 has no instruction.</summary>
     [MethodImpl(AggressiveInlining)]
-    public static T Load<T>(long* integers) where T : unmanaged => AddToBits(*(T*)integers, UnitBits) - All<T>(Unit);
+    public static T Load<T>(long* integers) where T : unmanaged => AddToBits(*(T*)integers, BiasBits) - All<T>(Bias);
 
     [MethodImpl(AggressiveInlining)]
     public static void Store<T>(T x, long* integers) where T : unmanaged =>
-        *(T*)integers = AddToBits(x + All<T>(Unit), -UnitBits);
+        *(T*)integers = AddToBits(x + All<T>(Bias), -BiasBits);
 
     [MethodImpl(AggressiveInlining)]
     private static T AddToBits<T>(T x, long addend) where T : unmanaged => typeof(T) == typeof(Wide)

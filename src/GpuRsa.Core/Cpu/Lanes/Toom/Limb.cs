@@ -5,7 +5,7 @@ using static GpuRsa.Cpu.Lanes.Toom.Doubles;
 namespace GpuRsa.Cpu.Lanes.Toom;
 
 /// <summary>
-/// Three small digits, kept in a form in which a product of two limbs costs five instructions and not nine.
+/// Three <em>small digits</em>, kept in a form in which a product of two limbs costs five instructions and not nine.
 /// </summary>
 /// <remarks>
 /// This is Toom and Cook's idea. Take the digits as the polynomial low + middle·t + top·t². The product of two has five

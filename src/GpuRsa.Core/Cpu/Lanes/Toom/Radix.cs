@@ -19,7 +19,7 @@ internal readonly record struct Radix(int LowBits, int TopBits)
 
     public int LimbBits => 2 * LowBits + TopBits;
 
-    /// <summary>Four limbs are five <see cref="Digits"/>.</summary>
+    /// <summary>The width of the <see cref="Digits"/> in which numbers come and go. Five make four limbs.</summary>
     public int DigitBits => 4 * LimbBits / 5;
 
     /// <summary>Whether a column of so many products stays exact, as a double does up to 2^53.</summary>

@@ -10,12 +10,12 @@ namespace GpuRsa.Cpu.Lanes.Toom;
 /// <para>
 /// Let W be the radix of a tile, so that R is a power of W. To divide by W, the lowest tile t must go. Montgomery's
 /// step adds q·N, where q = −t/N mod W, which makes that tile zero. A <em>fold</em> drops t and adds t·(1/W mod N) one
-/// tile up, which is the same modulo N and spares the product for q. But what it adds is a tile longer than N, so the
-/// last tile must take Montgomery's step.
+/// tile up, which is the same modulo N and spares the product for q. But it can add about W·N/4, so the last tile
+/// must take Montgomery's step.
 /// </para>
 /// <para>
 /// Tiles are balanced, so t and q are at most about W/2 in size, and 1/W mod N about N/2. After the division, then, the
-/// last step has added at most N/2, the last fold N/4, and the earlier folds next to nothing. As a·b/R is at most N/8,
+/// last step has added at most N/2, the last fold N/4, and the earlier folds next to nothing. As a·b/R is at most N/7,
 /// the result lies strictly between −N and N, and nothing need be subtracted.
 /// </para>
 /// <para>A modulus's constants are N, then 1/W mod N, then one tile of −1/N mod W.</para>
