@@ -42,6 +42,24 @@ public sealed unsafe class MultiplierTests
         }
     }
 
+    [Theory, MemberData(nameof(Kinds))]
+    public void OneFactorMayReachASeventhOfR(string name)
+    {
+        LaneKind kind = AllKinds.First(kind => kind.Name == name);
+        using Arena arena = new(1 << 20);
+        foreach (int bits in FullestSizes(kind))
+        {
+            Multiplier multiplier = kind.Create(bits, Digits.Lanes, arena);
+            int width = multiplier.DigitBits;
+            BigInteger seventh = (BigInteger.One << (multiplier.DigitCount * width)) / 7;
+            Random random = new(bits);
+            Case InLane(int lane) =>
+                Draw(lane, bits, width, random) with { A = Largest(seventh, (Pattern)(lane % 7), width, random) };
+            Check(multiplier, arena, [.. Enumerable.Range(0, Digits.Lanes).Select(InLane)]);
+            arena.Dispose();
+        }
+    }
+
     // Montgomery.Shorten counts on this.
     [Theory, MemberData(nameof(Kinds))]
     public void AnyNumberBelowRMayBeMultipliedByOne(string name)
