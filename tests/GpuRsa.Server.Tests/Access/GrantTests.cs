@@ -1,4 +1,5 @@
 using System.Security.Cryptography;
+using System.Text;
 using System.Text.Json.Nodes;
 using GpuRsa.Server.Access;
 using GpuRsa.Server.Protocol;
@@ -128,6 +129,17 @@ public sealed class GrantTests
             near[bit / 8] ^= (byte)(1 << (bit % 8));
             Assert.Null(new ClientTable([(near, client)]).Find("token"));
         }
+    }
+
+    [Fact]
+    public async Task EachOfAClientsTokensServesUpToTheLongest()
+    {
+        string[] tokens = ["a", new('b', 512), new('c', 513)];
+        static JsonNode Hash(string token) => Convert.ToHexString(SHA256.HashData(Encoding.UTF8.GetBytes(token)));
+        await using LocalServer server = await LocalServer.StartAsync(
+            site => site.AddClient("rotating", "k", "sign")["token_sha256"] = new JsonArray([.. tokens.Select(Hash)]));
+        Answer[] answers = await Task.WhenAll(tokens.Select(token => server.WithToken(token).PostAsync("sign/k")));
+        Assert.Equal([200, 200, 403], answers.Select(answer => answer.Status));
     }
 
     private static async Task WalkAsync(Caller caller, string[] has, bool mayUseNoKey = false)

@@ -92,6 +92,49 @@ public sealed class BudgetTests
         Assert.True(await taken);
     }
 
+    /// <summary>The server has room for 10 bytes and 10 items, and a client for 5 of each.</summary>
+    [Theory]
+    [InlineData(5, 5, 5, true), InlineData(5, 2, 1, true), InlineData(2, 4, 1, true), InlineData(50, 1, 50, true)]
+    [InlineData(5, 2, 5, false)]
+    public async Task ATicketGivesBackJustWhatItTook(int bytes, int kept, int items, bool hasRoom)
+    {
+        Gate gate = new(() => new(BytesInFlight: 10, ItemsInFlight: 10), _clock);
+        Gate.Share share = new(new(() => 5, _clock), new(() => 5, _clock), EngineTime: new(() => 100, _clock));
+        int othersItems = hasRoom ? 5 : 10;
+        Assert.True(await Take(gate.Items, othersItems));
+        using (Ticket ticket = new(gate, share, _clock, default))
+        {
+            Assert.True(await ticket.TakeBytesAsync(bytes));
+            ticket.KeepBytes(kept);
+            ValueTask<bool> admitted = ticket.TakeTimeAndItemsAsync(nanoseconds: 60, items);
+            _clock.Advance(Deadline.Patience);
+            Assert.Equal(hasRoom, await admitted);
+            if (hasRoom)
+                ticket.ReturnTime();
+        }
+        gate.Items.Return(othersItems);
+
+        foreach (Budget budget in (Budget[])[gate.Bytes, gate.Items, share.Bytes, share.Items, share.EngineTime])
+        {
+            Assert.True(Take(budget, budget.Capacity).IsCompleted, "Something was not given back.");
+            Assert.False(Take(budget, 1).IsCompleted, "Too much was given back.");
+        }
+    }
+
+    [Fact]
+    public async Task AClientWhoseTimeIsSpentWaitsAndOthersDoNot()
+    {
+        Gate gate = new(() => new(), _clock);
+        using Ticket first = gate.CreateTicket("busy", default), second = gate.CreateTicket("busy", default);
+        using Ticket other = gate.CreateTicket("other", default);
+        Assert.True(await first.TakeTimeAndItemsAsync(nanoseconds: 250_000_000, items: 1));
+        ValueTask<bool> waiting = second.TakeTimeAndItemsAsync(nanoseconds: 1, items: 1);
+        Assert.False(waiting.IsCompleted);
+        Assert.True(other.TakeTimeAndItemsAsync(nanoseconds: 1, items: 1).AsTask().IsCompleted);
+        first.ReturnTime();
+        Assert.True(await waiting);
+    }
+
     private Task<bool> Take(Budget budget, long amount, CancellationToken cancellation = default) =>
         budget.TakeAsync(amount, new(_clock), cancellation).AsTask();
 }

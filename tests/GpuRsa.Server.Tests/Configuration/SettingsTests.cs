@@ -56,6 +56,15 @@ public sealed class SettingsTests
     }
 
     [Fact]
+    public void AKeyOneBitShortIsRefused()
+    {
+        using Site site = new();
+        using RSA nearly = TestKeys.Platform(2047);
+        site.AddVersion("k", 1, nearly);
+        Assert.Contains("has 2047 bits", FaultOf(site.Save()));
+    }
+
+    [Fact]
     public void AmbiguityIsRefused()
     {
         using Site site = new();

@@ -2,7 +2,7 @@ using System.Text;
 
 namespace GpuRsa.Server.Tests.Hosting;
 
-/// <summary>The real program. <see cref="LifeTests"/> follows a drain to its end, on a fake clock.</summary>
+/// <summary>The real program. <see cref="LifeTests"/> times a drain, on a fake clock.</summary>
 public sealed class ProcessTests
 {
     private const int Largest = 32 << 20;
@@ -31,12 +31,24 @@ public sealed class ProcessTests
     }
 
     [Fact]
-    public async Task SigtermStartsADrain()
+    public async Task SigtermDrainsAndThenStopsCleanly()
     {
         using Site site = new();
-        using Child server = (await Child.ServeAsync(site)).Server;
+        (Child server, string address) = await Child.ServeAsync(site, StartupHook.NoDrainTime);
+        using Child owned = server;
+        using Caller root = new(address, Site.TokenOf(Site.Root));
+
+        // The server has accepted this request, and its body comes only after the signal.
+        using StreamReader reply =
+            await root.SendRawAsync(root.HeadOfSigning("Content-Length: 2\r\nExpect: 100-continue"));
+        Assert.Equal("HTTP/1.1 100 Continue", await reply.ReadLineAsync());
         await server.SignalAsync("TERM");
         await server.LineAsync("draining");
+        await reply.BaseStream.WriteAsync("{}"u8.ToArray());
+
+        Assert.Contains("HTTP/1.1 200 OK", await reply.ReadToEndAsync());
+        Assert.Equal(0, await server.ExitAsync());
+        Assert.Equal(200, (int)Assert.Single(site.AuditLines())["status"]!);
     }
 
     /// <summary>Together the bodies and their copies are larger than the heap.</summary>

@@ -110,6 +110,30 @@ public sealed class EncryptionTests
         Assert.Equal((400, damaged.Text), (answer.Status, answer.Text));
     }
 
+    [Fact]
+    public async Task AProtectionThatRsaWouldIgnoreIsRefusedWhereverItStands()
+    {
+        await using LocalServer server = await LocalServer.StartAsync();
+        string ciphertext = Caller.Versioned(1, Site.FirstKey.Encrypt([7], Oaep));
+        string good = $"\"plaintext\":\"\",\"ciphertext\":\"{ciphertext}\"";
+        string[] members =
+            ["associated_data", "nonce", "padding_scheme", "encrypt_padding_scheme", "decrypt_padding_scheme"];
+        foreach (string member in members)
+        {
+            string asked = $"\"{member}\":\"pkcs1v15\"";
+            Assert.StartsWith(member, (await server.Root.PostAsync("datakey/wrapped/k", $"{{{asked}}}")).Error);
+            foreach (string route in (string[])["encrypt/k", "decrypt/k", "rewrap/k"])
+            {
+                Answer beside = await server.Root.PostAsync(route, $$"""{"batch_input":[{{{good}}}],{{asked}}}""");
+                Assert.StartsWith(member, beside.Error);
+                Answer within =
+                    await server.Root.PostAsync(route, $$"""{"batch_input":[{{{good}}},{{{good}},{{asked}}}]}""");
+                Assert.Null(within.Results[0]["error"]);
+                Assert.StartsWith(member, (string?)within.Results[1]["error"]);
+            }
+        }
+    }
+
     private static byte[] Open(JsonNode result) =>
         Site.KeyOf((int)result["key_version"]!).Decrypt(Caller.BytesOf((string)result["ciphertext"]!), Oaep);
 }

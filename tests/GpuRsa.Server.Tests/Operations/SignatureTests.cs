@@ -1,6 +1,7 @@
 using System.Buffers.Text;
 using System.Security.Cryptography;
 using System.Text.Json.Nodes;
+using GpuRsa.Tests.Keys;
 using Org.BouncyCastle.Crypto.Digests;
 using Org.BouncyCastle.Crypto.Engines;
 using Org.BouncyCastle.Crypto.Signers;
@@ -63,6 +64,41 @@ public sealed class SignatureTests
                 await server.Root.PostAsync("verify/k", new { input = Message, signature, salt_length = 21 });
             Assert.False((bool)strict.Data["valid"]!);
         }
+    }
+
+    /// <summary>Its encoding is a whole byte shorter than its blocks: 384 bytes, less the hash and two.</summary>
+    [Fact]
+    public async Task TheLongestSaltFollowsAKeyOfAnOddLength()
+    {
+        using RSA odd = TestKeys.Platform(3073);
+        await using LocalServer server = await LocalServer.StartAsync(site => site.AddVersion("k", 2, odd));
+        Assert.Equal(200, (await server.Root.PostAsync("sign/k", new { salt_length = 350 })).Status);
+        Assert.Contains("too long", (await server.Root.PostAsync("sign/k", new { salt_length = 351 })).Error);
+    }
+
+    /// <summary>A batch takes other calls to the engine than a single request does.</summary>
+    [Theory, InlineData(false), InlineData(true)]
+    public async Task ABatchSignsAndVerifiesJustWhatEachItemGives(bool prehashed)
+    {
+        await using LocalServer server = await LocalServer.StartAsync();
+        const string signature_algorithm = "pkcs1v15";
+        string Signature(byte[] message) => Caller.Versioned(
+            2, Site.SecondKey.SignData(message, HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1));
+        byte[] Input(byte[] message) => prehashed ? SHA256.HashData(message) : message;
+        string first = Signature([1]), second = Signature([2]);
+        object[] batch_input =
+        [
+            new { input = Input([1]), signature = first },
+            new { signature = first },
+            new { input = Input([2]), signature = first },
+            new { input = Input([2]), signature = second },
+        ];
+        var request = new { batch_input, prehashed, signature_algorithm };
+
+        JsonNode[] signed = (await server.Root.PostAsync("sign/k", request)).Results;
+        Assert.Equal([first, null, second, second], signed.Select(result => (string?)result["signature"]));
+        JsonNode[] verdicts = (await server.Root.PostAsync("verify/k", request)).Results;
+        Assert.Equal([true, false, false, true], verdicts.Select(result => (bool)result["valid"]!));
     }
 
     [Fact]

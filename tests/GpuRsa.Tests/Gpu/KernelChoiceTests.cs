@@ -80,6 +80,20 @@ public sealed class KernelChoiceTests
         Assert.Equal([380 + 384_000, 16_000], lots.Select(lot => lot.Rows));
     }
 
+    [Theory, InlineData(0), InlineData(3), InlineData(7)]
+    public void CuttingEndsKeepsEachRowOnceUnderItsOwnKey(int longestEnd)
+    {
+        static IEnumerable<(int Row, int Key)> RowsOf(RowRun run) =>
+            Enumerable.Range(run.First, run.Count).Select(row => (row, run.Key));
+        Runs runs = RunsOf(Enumerable.Range(1, 25));
+        (Runs groups, Runs ends) = runs.CutEnds(group: 8, longestEnd);
+
+        RowRun[] parts = [.. groups.All, .. ends.All];
+        Assert.Equal(runs.All.ToArray().SelectMany(RowsOf), parts.SelectMany(RowsOf).Order());
+        Assert.DoesNotContain(parts, run => run.Count == 0);
+        Assert.Equal(longestEnd, ends.Longest);
+    }
+
     [Theory, InlineData("GTX 1060"), InlineData("RTX 4090"), InlineData("RTX 5090")]
     public void AGeForceNeverGetsDoubles(string card) =>
         Assert.DoesNotContain(Plans(Cards[card]), plan => plan.Main is DoubleShape);

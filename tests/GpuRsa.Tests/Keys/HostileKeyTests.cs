@@ -97,6 +97,33 @@ public sealed class HostileKeyTests
         });
     }
 
+    [Theory]
+    [InlineData("pbkdf", -1, RsaKeyProblem.Malformed), InlineData("pbkdf", 0, RsaKeyProblem.Malformed)]
+    [InlineData("pbkdf", 1, null), InlineData("pbkdf", 5_000_000, null)]
+    [InlineData("pbkdf", 5_000_001, RsaKeyProblem.PastLimit)]
+    [InlineData("bcrypt", 0, RsaKeyProblem.Malformed), InlineData("bcrypt", 1, null), InlineData("bcrypt", 1024, null)]
+    [InlineData("bcrypt", 1025, RsaKeyProblem.PastLimit)]
+    [InlineData("memory", 7, RsaKeyProblem.Malformed), InlineData("memory", 8, null)]
+    [InlineData("memory", 131_072, null), InlineData("memory", 131_073, RsaKeyProblem.PastLimit)]
+    [InlineData("passes", 0, RsaKeyProblem.Malformed), InlineData("passes", 32_768, null)]
+    [InlineData("passes", 32_769, RsaKeyProblem.PastLimit)]
+    [InlineData("passes", 1 << 26, RsaKeyProblem.PastLimit)] // Times the memory, it is 0 in 32 bits.
+    [InlineData("lanes", 0, RsaKeyProblem.Malformed), InlineData("lanes", 8, null)]
+    [InlineData("lanes", 9, RsaKeyProblem.Malformed)]
+    public void EachCostIsTakenUpToItsLimitAndNoFurther(string cost, int amount, RsaKeyProblem? problem)
+    {
+        PasswordWork work = new();
+        uint AmountOf(string name, uint otherwise) => cost == name ? (uint)amount : otherwise;
+        Action add = cost switch
+        {
+            "pbkdf" => () => work.Add(amount),
+            "bcrypt" => () => work.AddBcrypt((uint)amount),
+            _ => () => work.AddArgon2(
+                Argon2Kind.Argon2id, AmountOf("memory", 64), AmountOf("passes", 1), AmountOf("lanes", 1)),
+        };
+        Assert.Equal(problem, ((RsaKeyException)Record.Exception(add))?.Problem);
+    }
+
     [Fact]
     public void OpenSshKeyWhoseHalvesDifferIsRefused()
     {

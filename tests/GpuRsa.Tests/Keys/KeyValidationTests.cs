@@ -88,6 +88,41 @@ public sealed class KeyValidationTests
             Assert.Equal(RsaKeyProblem.PastLimit, Refused(key));
     }
 
+    /// <summary>A public key has no other number to give these away. Under e = 1, encryption hides nothing.</summary>
+    [Theory]
+    [InlineData(0, 0), InlineData(0, 1), InlineData(0, 2), InlineData(0, 4), InlineData(0, 65536), InlineData(1, 65537)]
+    public void PublicNumbersMustBeOddAndTheExponentAboveOne(int addedToModulus, int e)
+    {
+        byte[] modulus = TestKeys.Bytes(TestKeys.Modulus(1024) + addedToModulus, 128);
+        RSAParameters key = new() { Modulus = modulus, Exponent = TestKeys.Bytes(e, 3) };
+        Assert.Equal(RsaKeyProblem.Invalid, ProblemOf(() => RsaPublicKey.FromParameters(key)));
+    }
+
+    [Theory, InlineData(2040, true), InlineData(2041, false), InlineData(2048, false)]
+    public void AModulusUnder256BytesIsWeak(int bits, bool isWeak)
+    {
+        byte[] modulus = TestKeys.Bytes((BigInteger.One << bits) - 1, 256);
+        Assert.Equal(isWeak, RsaPublicKey.FromParameters(new() { Modulus = modulus, Exponent = [3] }).IsWeak);
+    }
+
+    [Fact]
+    public void PrivateExponentMustBeBelowTheModulus()
+    {
+        RSAParameters key = TestKeys.Parameters(1024);
+        BigInteger period = (TestKeys.Number(key.P) - 1) * (TestKeys.Number(key.Q) - 1);
+        byte[] unreduced = TestKeys.Bytes(TestKeys.Number(key.D) + period, 129);
+        Assert.Equal(RsaKeyProblem.Invalid, Refused(key with { D = unreduced }));
+    }
+
+    [Fact]
+    public void KeysThatDifferOnlyInTheirExponentsAreTwoKeys()
+    {
+        RSAParameters key = new() { Modulus = TestKeys.Parameters(1024).Modulus };
+        string Pem(byte e) => RsaPublicKey.FromParameters(key with { Exponent = [e] }).ExportText() + "\n";
+        Assert.Equal(3, RsaPublicKey.Load(Pem(3) + Pem(3)).Exponent);
+        Assert.Throws<RsaKeyException>(() => RsaPublicKey.Load(Pem(3) + Pem(5)));
+    }
+
     [Fact]
     public void PublicHalfOfADamagedPrivateKeyIsRefused()
     {

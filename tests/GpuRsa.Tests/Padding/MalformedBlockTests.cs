@@ -73,16 +73,48 @@ public sealed class MalformedBlockTests
             .. Enumerable.Range(0, length).SelectMany(at => (byte[][])[good.Flipped(at), good.Flipped(at, 2)]),
         ];
 
-        byte[] signatures = [.. blocks.SelectMany(block => block)];
-        Engine.ApplyPrivate(key, signatures, signatures, new bool[blocks.Length]);
-        using RsaBatch messages = RsaBatch.From(blocks.Select(_ => new byte[] { 1 }));
         SignaturePadding[] verifiers = pss ? [padding, new PssPadding(PssPadding.AnySaltLength)] : [padding];
         foreach (SignaturePadding verifier in verifiers)
+            Assert.Equal([true, .. new bool[blocks.Length - 1]], Verify(key, blocks, verifier));
+    }
+
+    /// <summary>
+    /// Changing the salted hash of a finished block also garbles its data, which other checks refuse. These blocks are
+    /// masked after the change, so only the last comparison can.
+    /// </summary>
+    [Fact]
+    public void PssComparesEveryByteOfTheSaltedHash()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1025);
+        byte[] salt = [7, 8, 9], salted = SHA256.HashData([.. new byte[8], .. SHA256.HashData([1]), .. salt]);
+        byte[] Block(byte[] hash) => [0, .. Mask(hash, [.. new byte[91], 1, .. salt]), .. hash, 0xbc];
+        byte[][] blocks = [Block(salted), .. Enumerable.Range(0, 32).Select(at => Block(salted.Flipped(at)))];
+        Assert.Equal([true, .. new bool[32]], Verify(key, blocks, new PssPadding(salt.Length)));
+    }
+
+    /// <summary>A verifier that parsed its blocks might take these, and a forger needs no more.</summary>
+    [Fact]
+    public void Pkcs1SignatureHasOnlyOneEncoding()
+    {
+        using RsaPrivateKey key = TestKeys.Create(1024);
+        byte[] Block(string beforeDigest, string afterDigest = "")
         {
-            using RsaBatch signed = RsaBatch.From(signatures, length);
-            bool[] valid = Engine.VerifyData(key.PublicKey, messages, signed, Sha256, verifier);
-            Assert.Equal([true, .. new bool[blocks.Length - 1]], valid);
+            byte[] tail =
+                Convert.FromHexString(beforeDigest + Convert.ToHexString(SHA256.HashData([1])) + afterDigest);
+            return [0, 1, .. Enumerable.Repeat((byte)0xff, 128 - 3 - tail.Length), 0, .. tail];
         }
+        const string Oid = "0609608648016503040201", Prefix = $"3031300d{Oid}05000420";
+        byte[][] blocks =
+        [
+            Block(Prefix),
+            Block(Prefix, afterDigest: "00"),
+            Block("00" + Prefix),
+            Block(""),
+            Block($"302f300b{Oid}0420"), // No parameters.
+            Block($"3032300e{Oid}0501000420"), // A byte hidden in them.
+            Block($"308131300d{Oid}05000420"), // A length in its long form.
+        ];
+        Assert.Equal([true, .. new bool[blocks.Length - 1]], Verify(key, blocks, RSASignaturePadding.Pkcs1));
     }
 
     [Fact]
@@ -107,6 +139,16 @@ public sealed class MalformedBlockTests
             Engine.SignData(key, messages, HashAlgorithmName.SHA384, RSASignaturePadding.Pkcs1);
         Assert.NotNull(Sign(enough).Take()[0]);
         Assert.Throws<CryptographicException>(() => Sign(tooSmall));
+    }
+
+    /// <summary>Whether each block, once signed, passes for a signature of the one byte 1.</summary>
+    private static bool[] Verify(RsaPrivateKey key, byte[][] blocks, SignaturePadding padding)
+    {
+        byte[] signatures = [.. blocks.SelectMany(block => block)];
+        Engine.ApplyPrivate(key, signatures, signatures, new bool[blocks.Length]);
+        using RsaBatch messages = RsaBatch.From(blocks.Select(_ => new byte[] { 1 }));
+        using RsaBatch signed = RsaBatch.From(signatures, key.PublicKey.BlockSize);
+        return Engine.VerifyData(key.PublicKey, messages, signed, Sha256, padding);
     }
 
     private static RsaBatch Encrypt(RsaPrivateKey key, byte[][] blocks) =>

@@ -21,14 +21,16 @@ internal sealed class BareBatch
     /// <param name="count">The items.</param>
     /// <param name="share">How many neighbours have one modulus and one exponent.</param>
     /// <param name="exponentBits">No exponent is longer.</param>
-    public BareBatch(CardTraits card, Shape shape, int count, int share, int exponentBits)
+    /// <param name="halves">With 2, each item has a second half, under the key after its first half's.</param>
+    public BareBatch(CardTraits card, Shape shape, int count, int share, int exponentBits, int halves = 1)
     {
         (_shape, _limbs) = (shape, shape.MaxModulusBits / 32);
         Script = new(card, count, share, shape.Constants.Length, inputLength: 0, keyWords: 0);
-        Packing values = new(Script.TakeRows(_limbs), _limbs), moduli = new(Script.TakeKeyRows(_limbs), _limbs);
-        Scale scale = new(Plain: Script.TakeKeyRows(_limbs), default, default);
-        Region exponents = Script.TakeKeyRows(Powers.ExponentWords(exponentBits));
-        _powers = new(values, moduli, scale, exponents, exponentBits, Halves: 1);
+        Packing values = new(Script.TakeRows(_limbs, halves), _limbs);
+        Packing moduli = new(Script.TakeKeyRows(_limbs, halves), _limbs);
+        Scale scale = new(Plain: Script.TakeKeyRows(_limbs, halves), default, default);
+        Region exponents = Script.TakeKeyRows(Powers.ExponentWords(exponentBits), halves);
+        _powers = new(values, moduli, scale, exponents, exponentBits, halves);
         Bytes = 4 * Script.Words;
         shape.Raise(Script, _powers);
     }
@@ -38,7 +40,10 @@ internal sealed class BareBatch
     /// <summary>The start of the buffer, which holds the inputs and the results.</summary>
     private int Bytes { get; }
 
-    /// <summary>Each item's power, or null where it was declined. The keys repeat, and so do the bases.</summary>
+    /// <summary>
+    /// Each item's power, or null where it was declined; then those of any second halves. The keys repeat, and so do
+    /// the bases.
+    /// </summary>
     public BigInteger?[] Run(Card card, (BigInteger Exponent, BigInteger Modulus)[] keys, BigInteger[] bases)
     {
         using CardStream stream = card.OpenStream();
@@ -47,9 +52,14 @@ internal sealed class BareBatch
             stream.Launch(launch);
         stream.Download(0, Bytes);
         stream.Wait();
-        return [.. Enumerable.Range(0, Script.Count).Select(item => stream.Staging[Script.DeclinedAt + 2 * item] != 0
-            ? (BigInteger?)null
-            : new BigInteger(Row(stream, _powers.Values.Rows, item), isUnsigned: true))];
+        return
+        [
+            .. from half in Enumerable.Range(0, _powers.Halves)
+               from item in Enumerable.Range(0, Script.Count)
+               select stream.Staging[Script.DeclinedAt + 2 * item + half] != 0
+                   ? (BigInteger?)null
+                   : new BigInteger(Row(stream, _powers.Values.Rows.Half(half), item), isUnsigned: true),
+        ];
     }
 
     public void Upload(CardStream stream, (BigInteger Exponent, BigInteger Modulus)[] keys, BigInteger[] bases)
@@ -64,14 +74,21 @@ internal sealed class BareBatch
         MemoryMarshal.AsBytes(_shape.Constants).CopyTo(stream.Staging);
         BigInteger[] ones = Array.ConvertAll(keys, key => (BigInteger.One << _shape.RadixBits) % key.Modulus);
         BigInteger[][] values = [.. keys.Select((key, i) => Array.ConvertAll(bases, x => x * ones[i] % key.Modulus))];
-        for (int key = 0; key < Script.KeyCount; key++)
+        for (int half = 0; half < _powers.Halves; half++)
         {
-            Write(_powers.Modulus.Rows, key, keys[key % keys.Length].Modulus);
-            Write(_powers.Exponent, key, keys[key % keys.Length].Exponent);
-            Write(_powers.Scale.Plain, key, ones[key % keys.Length]);
+            for (int row = 0; row < Script.KeyCount; row++)
+            {
+                int key = (row + half) % keys.Length;
+                Write(_powers.Modulus.Rows.Half(half), row, keys[key].Modulus);
+                Write(_powers.Exponent.Half(half), row, keys[key].Exponent);
+                Write(_powers.Scale.Plain.Half(half), row, ones[key]);
+            }
+            for (int item = 0; item < Script.Count; item++)
+            {
+                int key = (item / Script.Keys.Share + half) % keys.Length;
+                Write(_powers.Values.Rows.Half(half), item, values[key][item % bases.Length]);
+            }
         }
-        for (int item = 0; item < Script.Count; item++)
-            Write(_powers.Values.Rows, item, values[item / Script.Keys.Share % keys.Length][item % bases.Length]);
         stream.Upload(Bytes);
     }
 

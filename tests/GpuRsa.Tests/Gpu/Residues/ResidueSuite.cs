@@ -47,6 +47,23 @@ public abstract class ResidueSuite
     }
 
     [Fact]
+    public void EveryPrimeOfBaseADeclinesJustTheHalfThatItDivides()
+    {
+        ResidueShape shape = new(512, OwnMatrix: false);
+        Card card = CardFor(shape);
+        BigInteger sound = (BigInteger.One << 127) - 1;
+
+        // Each flawed modulus is one item's first half, and the second half of the item before.
+        uint[] primes = new ResidueSystem(512, ownMatrix: false).A[1..];
+        BigInteger[] moduli = [.. primes.SelectMany(prime => (BigInteger[])[sound * prime, sound])];
+        BareBatch batch = new(card.Traits, shape, moduli.Length, share: 1, exponentBits: 3, halves: 2);
+        BigInteger?[] powers = batch.Run(card, [.. moduli.Select(modulus => ((BigInteger)5, modulus))], [2]);
+
+        BigInteger?[] firstHalves = [.. moduli.Select(modulus => modulus == sound ? (BigInteger?)32 : null)];
+        Assert.Equal([.. firstHalves, .. firstHalves[1..], firstHalves[0]], powers);
+    }
+
+    [Fact]
     public void AModulusWhoseOwnMatrixCouldOverflowIsDeclined()
     {
         BigInteger hostile = HostileModulus.At(0), x = hostile / 3;
