@@ -22,8 +22,7 @@ public sealed class OverloadTests
         Assert.Equal(200, (await server.Root.GetAsync("sys/health")).Status);
 
         // The greedy client's half holds two of its requests. The rest give up, and only then does the engine go on.
-        server.Clock.Advance(Deadline.Patience);
-        await Until.TrueAsync(() => flood.Count(request => request.IsCompleted) == 38);
+        await OutlastPatienceAsync(server, () => flood.Count(request => request.IsCompleted) == 38);
         server.Backend.Release();
         Answer[] answers = await Task.WhenAll(flood);
         Assert.Equal(200, (await modest).Status);
@@ -89,9 +88,19 @@ public sealed class OverloadTests
         Answer chunked = await server.Root.SendAsync(
             "POST", "transit/sign/k", new { input = new byte[40_000] }, sent => sent.TransferEncodingChunked = true);
         Assert.Equal(200, chunked.Status);
-        server.Clock.Advance(Deadline.Patience);
-        Assert.Equal("HTTP/1.1 503 Service Unavailable", await second.ReadLineAsync());
+        Task<string?> refusal = second.ReadLineAsync();
+        await OutlastPatienceAsync(server, () => refusal.IsCompleted);
+        Assert.Equal("HTTP/1.1 503 Service Unavailable", await refusal);
     }
+
+    /// <summary>A request is counted before it starts to wait, so one step of the clock may come too early.</summary>
+    private static Task OutlastPatienceAsync(LocalServer server, Func<bool> haveGivenUp) => Until.TrueAsync(() =>
+    {
+        if (haveGivenUp())
+            return true;
+        server.Clock.Advance(Deadline.Patience);
+        return false;
+    });
 
     private static object Batch(int count) => new { batch_input = Enumerable.Repeat(new { input = "aGk=" }, count) };
 }
