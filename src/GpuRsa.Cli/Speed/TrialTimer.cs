@@ -8,6 +8,9 @@ internal static class TrialTimer
     /// <summary>A call this long hides the cost of its start and its end.</summary>
     private const double LongCallSeconds = 0.15;
 
+    /// <summary>The runtime optimizes the code that is called most only after it has run for about this long.</summary>
+    private const double WarmUpSeconds = 0.7;
+
     private const double TotalSeconds = 0.3;
     private const int FewestCalls = 3;
     private const int MaxBatchBytes = 256 << 20;
@@ -15,8 +18,7 @@ internal static class TrialTimer
     public static int MaxBatch(int bits) => MaxBatchBytes / ((bits + 7) / 8);
 
     /// <summary>
-    /// The median time of a call, after two that warm up. Without a <paramref name="batch"/>, the batch grows until a
-    /// call is long.
+    /// The median time of a call, once warm. Without a <paramref name="batch"/>, the batch grows until a call is long.
     /// </summary>
     public static (int Count, double Seconds) Time(Trial trial, RsaEngine engine, int? batch, int maxBatch)
     {
@@ -27,6 +29,8 @@ internal static class TrialTimer
             double seconds = Math.Min(TimeCall(inputs, engine), TimeCall(inputs, engine));
             if (batch is not null || seconds > LongCallSeconds || count == maxBatch)
             {
+                // Two calls have run. The first may have spent its time compiling kernels, so both count as the quicker.
+                Stopclock.Repeat(WarmUpSeconds - 2 * seconds, fewest: 0, () => TimeCall(inputs, engine));
                 List<double> times = Stopclock.Collect(TotalSeconds, FewestCalls, () => TimeCall(inputs, engine));
                 return (count, Stopclock.Median(times) / trial.Rounds);
             }
