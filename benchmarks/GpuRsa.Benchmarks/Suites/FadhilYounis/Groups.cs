@@ -15,12 +15,12 @@ public abstract class FadhilYounisGroup : Experiment
 
     internal virtual int MessageBits(int keyBits) => keyBits - 8;
 
+    /// <summary>The other libraries only loop, so they get just the smallest batch and the largest.</summary>
     internal static IEnumerable<Case> Each(int[] keySizes, params int[] batches) =>
         from operation in (string[])[Encrypt, Decrypt]
         from bits in keySizes
         from batch in batches
         from implementation in Engines.Names.Concat([OtherLibraries.Platform, OtherLibraries.BouncyCastle])
-        // The other libraries only loop, so the smallest batch and the largest say it all.
         where Engines.Names.Contains(implementation) || batch == batches[0] || batch == batches[^1]
         select new Case(implementation, bits, batch, operation, OnGpu: implementation == BackendChoice.Gpu);
 
