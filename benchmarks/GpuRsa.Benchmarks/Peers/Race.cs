@@ -42,8 +42,7 @@ internal sealed class Race(string[] only, double seconds)
     {
         if (!Wants(name))
             return;
-        // The runtime optimizes code only after it has run for a while.
-        TakeTurns(ours, peer, duration / 2, leastTurns: 1);
+        TakeTurns(ours, peer, Stopclock.WarmUpSeconds, leastTurns: 1);
         (List<double> ourTurns, List<double> peerTurns) = TakeTurns(ours, peer, duration, MinTurns);
         double ourRate = ours.Items / typical(ourTurns), peerRate = peer.Items / typical(peerTurns);
         Console.WriteLine($"{name,-52}{ourRate,12:N1}{peerRate,12:N1}{ourRate / peerRate,8:F2}");

@@ -68,7 +68,11 @@ internal static class PlotCommand
                 string target = Directory.CreateDirectory(output ?? folder).FullName;
                 Draw(saved, target);
                 if (manyKeys.Length > 0)
-                    ManyKeysPlot.Draw(manyKeys.Order(), Path.Join(target, "many-keys.png"));
+                {
+                    string path = Path.Join(target, "many-keys.png");
+                    ManyKeysPlot.Draw(manyKeys.Order(), path);
+                    Console.WriteLine($"Drew {path}");
+                }
                 return 0;
             }
             Console.Error.WriteLine($"There are no figures in '{folder}'. Run a suite first.");

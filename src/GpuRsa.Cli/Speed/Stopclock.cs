@@ -5,6 +5,9 @@ namespace GpuRsa.Cli.Speed;
 /// <summary>The one timing loop of the tool. The benchmarks compile this file too. All times are in seconds.</summary>
 internal static class Stopclock
 {
+    /// <summary>The runtime optimizes the code that is called most only after it has run for about this long.</summary>
+    public const double WarmUpSeconds = 0.7;
+
     /// <summary>How long one call takes, as finely as the clock can tell: a TimeSpan would round to 100 ns.</summary>
     public static double Time(Action call)
     {

@@ -8,9 +8,6 @@ internal static class TrialTimer
     /// <summary>A call this long hides the cost of its start and its end.</summary>
     private const double LongCallSeconds = 0.15;
 
-    /// <summary>The runtime optimizes the code that is called most only after it has run for about this long.</summary>
-    private const double WarmUpSeconds = 0.7;
-
     private const double TotalSeconds = 0.3;
     private const int FewestCalls = 3;
     private const int MaxBatchBytes = 256 << 20;
@@ -30,7 +27,7 @@ internal static class TrialTimer
             if (batch is not null || seconds > LongCallSeconds || count == maxBatch)
             {
                 // Two calls have run. The first may have spent its time compiling kernels, so both count as the quicker.
-                Stopclock.Repeat(WarmUpSeconds - 2 * seconds, fewest: 0, () => TimeCall(inputs, engine));
+                Stopclock.Repeat(Stopclock.WarmUpSeconds - 2 * seconds, fewest: 0, () => TimeCall(inputs, engine));
                 List<double> times = Stopclock.Collect(TotalSeconds, FewestCalls, () => TimeCall(inputs, engine));
                 return (count, Stopclock.Median(times) / trial.Rounds);
             }
