@@ -28,6 +28,12 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyFiller
     /// <summary>Wiping a byte is quicker than padding one, so it counts for this much less.</summary>
     private const int WipeDiscount = 4;
 
+    // The steps of Close. A lambda is allocated at its first use, which for the first two would be during a failure,
+    // when memory may have run out. Fields are all made by the first Close, which is a known answer's.
+    private static readonly Action<Chunk> ClearStep = chunk => chunk.Stream.Clear(chunk._dirtyCardWords);
+    private static readonly Action<Chunk> WaitStep = chunk => chunk.Stream.Wait();
+    private static readonly Action<Chunk> WipeStep = chunk => chunk.WipeStaging();
+
     private readonly ChunkMap _map = new(plan);
     private int _dirtyStagingBytes, _dirtyCardWords;
 
@@ -79,12 +85,12 @@ internal sealed class Chunk(CardStream stream, Plan plan, IRowJob job, KeyFiller
     public void Close()
     {
         // The wait comes even if the clearing fails, or a download could land after the wipe.
-        bool isCleared = _dirtyCardWords == 0 || Succeeds(static chunk => chunk.Stream.Clear(chunk._dirtyCardWords));
-        bool isIdle = !IsInFlight || Succeeds(static chunk => chunk.Stream.Wait());
+        bool isCleared = _dirtyCardWords == 0 || Succeeds(ClearStep);
+        bool isIdle = !IsInFlight || Succeeds(WaitStep);
         StreamWorks = isCleared && isIdle;
 
         // Sharing the wipe among threads takes a little memory. Doing it here takes none.
-        if (!Succeeds(static chunk => chunk.WipeStaging()))
+        if (!Succeeds(WipeStep))
             CryptographicOperations.ZeroMemory(stream.Staging[.._dirtyStagingBytes]);
     }
 
