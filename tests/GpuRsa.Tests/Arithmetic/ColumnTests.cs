@@ -85,5 +85,7 @@ public sealed unsafe class ColumnTests
         Assert.True(expected == actual, $"{typeof(TColumns).Name}: {times} tiles of {bits}-bit limbs");
         for (int i = 0; i < tile; i++)
             Assert.InRange(BigInteger.Abs(Value(quotient + i, 1)), 0, half);
+        for (int i = 0; i < 3 * tile; i++)
+            Assert.InRange(BigInteger.Abs(Value(result + i, 1)), 0, half);
     }
 }

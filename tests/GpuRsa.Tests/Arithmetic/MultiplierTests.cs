@@ -37,7 +37,8 @@ public sealed unsafe class MultiplierTests
                 int width = multiplier.DigitBits;
                 bool isSquare = random.Next(2) == 0;
                 Case[] lanes = [.. Enumerable.Range(0, Digits.Lanes).Select(lane => Draw(lane, bits, width, random))];
-                Check(multiplier, arena, isSquare ? [.. lanes.Select(lane => lane with { A = lane.B })] : lanes);
+                Case[] cases = isSquare ? [.. lanes.Select(lane => lane with { A = lane.B })] : lanes;
+                Check(multiplier, arena, cases, isStrict: LaneKinds.Portable.Contains(kind));
             }
         }
     }
@@ -163,7 +164,8 @@ public sealed unsafe class MultiplierTests
         return digit;
     }
 
-    private static void Check(Multiplier multiplier, Arena arena, Case[] lanes)
+    /// <summary>A strict multiplier also promises that no product is −N itself.</summary>
+    private static void Check(Multiplier multiplier, Arena arena, Case[] lanes, bool isStrict = false)
     {
         (int count, int width) = (multiplier.DigitCount, multiplier.DigitBits);
         Digits DigitsOf(Func<Case, BigInteger> number)
@@ -191,6 +193,7 @@ public sealed unsafe class MultiplierTests
             string where = $"{count} digits of {width} bits, lane {lane}";
             Assert.True((((result << (count * width)) - a * b) % n).IsZero, $"{where}: not congruent");
             Assert.True(-n <= result && result < n, $"{where}: out of range");
+            Assert.False(isStrict && result == -n, $"{where}: exactly −N");
             for (int i = 0; i < count - 1; i++)
                 Assert.True(product.Start[i][lane] >> width == 0, $"{where}: digit {i} is not plain");
         }
