@@ -16,10 +16,10 @@ internal static class SecretText
             return false;
         string joined = string.Concat(text.Replace(@"\n", "", StringComparison.Ordinal).Split());
         bool hasKeysMark = Describe(text) != Unknown;
-        bool isMostlyRandom = joined.Length > 2 * LongestName && RandomWindows(joined) > joined.Length * 2 / 3;
-        bool hasRandomOverlongName =
+        bool IsMostlyRandom() => joined.Length > 2 * LongestName && RandomWindows(joined) > joined.Length * 2 / 3;
+        bool HasRandomOverlongName() =>
             HasOverlongName(text) && RandomWindows(joined.Replace(":", "", StringComparison.Ordinal)) > 0;
-        if (!hasKeysMark && !isMostlyRandom && !hasRandomOverlongName)
+        if (!hasKeysMark && !IsMostlyRandom() && !HasRandomOverlongName())
             return false;
 
         // However it looks, it is a name if the file or its folder exists.

@@ -66,13 +66,15 @@ internal sealed class StandbyGpu(Func<GpuBackend> open, Outage outage) : IDispos
     /// <summary>Begins to make the cards ready for such rows, unless an earlier start is under way.</summary>
     public void Start(JobPart rows)
     {
-        // A start may outlive the call. So it reads only lengths, and is not given the job.
-        Work work = rows.Work;
-        Runs runs = Runs.Of(work, rows.Count);
         lock (_lock)
         {
-            if (Starting.IsCompleted && !IsSetAside)
-                Starting = Together.Start(() => Prepare(work, runs));
+            if (!Starting.IsCompleted || IsSetAside)
+                return;
+
+            // A start may outlive the call. So it reads only lengths, and is not given the job.
+            Work work = rows.Work;
+            Runs runs = Runs.Of(work, rows.Count);
+            Starting = Together.Start(() => Prepare(work, runs));
         }
     }
 
