@@ -2,11 +2,12 @@ using System.Runtime.InteropServices;
 
 namespace GpuRsa.Tests;
 
-/// <summary>Wine stands in for Windows in .ci/foreign. A test that meets a gap of Wine's own skips, and names it.</summary>
+/// <summary>Wine stands in for Windows in .ci/foreign. A test that meets a gap in Wine skips, and names it.</summary>
 internal static class Wine
 {
     private static readonly bool IsRunning =
-        OperatingSystem.IsWindows() && NativeLibrary.TryGetExport(NativeLibrary.Load("ntdll"), "wine_get_version", out _);
+        OperatingSystem.IsWindows()
+        && NativeLibrary.TryGetExport(NativeLibrary.Load("ntdll"), "wine_get_version", out _);
 
     public static void SkipForPbkdf2() => Skip("Wine's PBKDF2 refuses the framework's call.");
 

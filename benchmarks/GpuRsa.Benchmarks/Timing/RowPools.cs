@@ -24,8 +24,7 @@ internal sealed class RowPools(byte[] fixedRows, byte[] randomRows, int width, i
     {
         int count = RowsFor(batch);
         byte[] copies = new byte[count * row.Length];
-        for (int at = 0; at < copies.Length; at += row.Length)
-            row.CopyTo(copies, at);
+        new Rows(copies, count, row.Length).Fill(row);
         return new(copies, RandomRows(count, row.Length), row.Length, batch);
     }
 

@@ -63,7 +63,7 @@ internal static class BatchCommand
         command.Add(Source);
         Option[] shared =
         [
-            RecordOptions.Hash, RecordOptions.Mgf1Hash, RecordOptions.Encoding, ReportOptions.Quiet,
+            HashChoice.Hash, RecordOptions.Mgf1Hash, RecordOptions.Encoding, ReportOptions.Quiet,
             SharedOptions.Output, SharedOptions.Force, EngineChoice.Backend, SharedOptions.PasswordFile,
         ];
         Array.ForEach(shared, command.Add);
@@ -114,7 +114,7 @@ internal static class BatchCommand
     private static int Sign(ParseResult parsed, RecordRun run)
     {
         SignaturePadding padding = RecordOptions.ForSignatures(parsed, PssPadding.SaltLengthOfHash);
-        HashAlgorithmName hash = RecordOptions.HashOf(parsed);
+        HashAlgorithmName hash = HashChoice.HashOf(parsed);
         bool isPrehashed = parsed.GetValue(RecordOptions.Prehashed);
         using RsaPrivateKey key = OnePrivateKey(parsed);
         KeyOptions.ThrowIfWeak(parsed, [key.PublicKey]);
@@ -132,7 +132,7 @@ internal static class BatchCommand
         SignaturePadding padding = RecordOptions.ForSignatures(parsed, PssPadding.AnySaltLength);
         bool isPrehashed = parsed.GetValue(RecordOptions.Prehashed);
         RsaPublicKey key = OneOf(KeyOptions.Signers(parsed).Select(signer => signer.Key));
-        return run.Each(RecordOperation.Verify(key, RecordOptions.HashOf(parsed), padding, isPrehashed));
+        return run.Each(RecordOperation.Verify(key, HashChoice.HashOf(parsed), padding, isPrehashed));
     }
 
     private static RsaPublicKey OneOf(IEnumerable<RsaPublicKey> keys) => keys.ToArray() is [RsaPublicKey key]

@@ -23,7 +23,7 @@ internal static class SignCommand
             "gpursa sign -i key.pem --padding pkcs1 --force dist/*",
             "tar c photos | gpursa sign -i key.pem --hash sha512 --signature photos.sig -")
         {
-            SignatureOptions.Files, KeyOptions.Identity, Signature, SignatureOptions.Padding, SignatureOptions.Hash,
+            SignatureOptions.Files, KeyOptions.Identity, Signature, SignatureOptions.Padding, HashChoice.Hash,
             SharedOptions.Force, SharedOptions.Json, ReportOptions.Quiet, EngineChoice.Backend,
             SharedOptions.PasswordFile, SharedOptions.AllowWeakKey,
         };
@@ -47,7 +47,7 @@ internal static class SignCommand
                 ? new($"{action}: {CliException.Clause(error.Message)}", "replace it with --force")
                 : CliException.From(error, action),
         };
-        HashAlgorithmName hash = SignatureOptions.HashOf(parsed);
+        HashAlgorithmName hash = HashChoice.HashOf(parsed);
         return report.Run(progress =>
             FileSignatures.Sign(engine, key, paths, hash, Padding(parsed), force, progress, Interruption.Token));
     }
@@ -68,7 +68,7 @@ internal static class SignCommand
             using RsaPrivateKey key = Key(parsed);
             using RsaEngine engine =
                 EngineChoice.Create(parsed, new(key.PublicKey.KeySize, Operations: 1, IsPrivate: true));
-            HashAlgorithmName hash = SignatureOptions.HashOf(parsed);
+            HashAlgorithmName hash = HashChoice.HashOf(parsed);
             input.PromptIfTyped();
             using (ProgressBar? bar = ReportOptions.StartBar(parsed, input.IsTyped))
                 output.Stream.Write(

@@ -1,7 +1,5 @@
 using System.CommandLine;
-using System.Security.Cryptography;
 using GpuRsa.Cli.Files;
-using GpuRsa.Cli.Options;
 using GpuRsa.Cli.Terminal;
 
 namespace GpuRsa.Cli.Commands;
@@ -22,12 +20,7 @@ internal static class SignatureOptions
         Description = "pss (the default), or pkcs1 as openssl dgst uses by default.",
     }.AcceptOnlyFromAmong("pss", "pkcs1");
 
-    public static Option<string> Hash { get; } = HashChoice.Option("--hash", HashChoice.Described);
-
     public static bool IsPss(ParseResult parsed) => parsed.GetValue(Padding) != "pkcs1";
-
-    public static HashAlgorithmName HashOf(ParseResult parsed) =>
-        HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     /// <summary>The files, each of which has its signature beside it.</summary>
     public static string[] Paths(ParseResult parsed)

@@ -25,7 +25,7 @@ internal static class VerifyCommand
             "gpursa verify -R key.pem.pub --hash sha512 --signature photos.sig photos.tar")
         {
             SignatureOptions.Files, KeyOptions.RecipientsFile, KeyOptions.Recipient, Signature,
-            SignatureOptions.Padding, SignatureOptions.Hash, SharedOptions.Json, ReportOptions.Quiet,
+            SignatureOptions.Padding, HashChoice.Hash, SharedOptions.Json, ReportOptions.Quiet,
             EngineChoice.Backend, SharedOptions.PasswordFile,
         };
         command.SetAction(Run);
@@ -54,7 +54,7 @@ internal static class VerifyCommand
         SignaturePadding padding = SignatureOptions.IsPss(parsed)
             ? new PssPadding(PssPadding.AnySaltLength)
             : RSASignaturePadding.Pkcs1;
-        HashAlgorithmName hash = SignatureOptions.HashOf(parsed);
+        HashAlgorithmName hash = HashChoice.HashOf(parsed);
         using RsaEngine engine =
             EngineChoice.Create(parsed, new(keys[0].KeySize, (long)paths.Length * keys.Count, IsPrivate: false));
         return report.Run(progress => input is null

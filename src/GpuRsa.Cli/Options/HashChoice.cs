@@ -9,8 +9,11 @@ internal static class HashChoice
 {
     private static readonly string[] Words = Array.ConvertAll(HashFunction.All, hash => hash.Word);
 
-    /// <summary>The choices in words, with a warning at each that is unfit for new signatures.</summary>
-    public static string Described => string.Join(", ", Array.ConvertAll(HashFunction.All, Describe)) + ".";
+    /// <summary>Its help lists the choices, with a warning at each that is unfit for new signatures.</summary>
+    public static Option<string> Hash { get; } =
+        Option("--hash", string.Join(", ", Array.ConvertAll(HashFunction.All, Describe)) + ".");
+
+    public static HashAlgorithmName HashOf(ParseResult parsed) => Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     public static Option<string> Option(string name, string description) =>
         new Option<string>(name) { HelpName = "HASH", Description = description }.AcceptOnlyFromAmong(Words);

@@ -29,8 +29,6 @@ internal static class RecordOptions
         Description = "pss (the default), or pkcs1 as openssl pkeyutl uses by default.",
     }.AcceptOnlyFromAmong("pss", Pkcs1);
 
-    public static Option<string> Hash { get; } = HashChoice.Option("--hash", HashChoice.Described);
-
     public static Option<string> Mgf1Hash { get; } =
         HashChoice.Option("--mgf1-hash", "The mask's hash; by default the same as --hash. Java's OAEP uses sha1.");
 
@@ -46,9 +44,6 @@ internal static class RecordOptions
 
     public static Option<bool> Text { get; } =
         new("--text") { Description = "Plaintexts and messages are plain lines of UTF-8." };
-
-    public static HashAlgorithmName HashOf(ParseResult parsed) =>
-        HashChoice.Of(parsed, Hash) ?? HashAlgorithmName.SHA256;
 
     /// <summary>How ciphertexts and signatures are spelled.</summary>
     public static FieldEncoding Blocks(ParseResult parsed) => parsed.GetValue(Encoding) switch
@@ -69,8 +64,8 @@ internal static class RecordOptions
     public static EncryptionPadding ForEncryption(ParseResult parsed, Option<string> padding)
     {
         if (parsed.GetValue(padding) != Pkcs1)
-            return new OaepPadding(HashOf(parsed), HashChoice.Of(parsed, Mgf1Hash), LabelOf(parsed));
-        RefuseWithPkcs1(parsed, Hash, Mgf1Hash, Label);
+            return new OaepPadding(HashChoice.HashOf(parsed), HashChoice.Of(parsed, Mgf1Hash), LabelOf(parsed));
+        RefuseWithPkcs1(parsed, HashChoice.Hash, Mgf1Hash, Label);
         return EncryptionPadding.Pkcs1ImplicitRejection;
     }
 

@@ -26,7 +26,7 @@ internal static class TrialTimer
             double seconds = Math.Min(TimeCall(inputs, engine), TimeCall(inputs, engine));
             if (batch is not null || seconds > LongCallSeconds || count == maxBatch)
             {
-                // Two calls have run. The first may have spent its time compiling kernels, so both count as the quicker.
+                // Two calls have run. The first may have been compiling kernels, so both count as the quicker.
                 Stopclock.Repeat(Stopclock.WarmUpSeconds - 2 * seconds, fewest: 0, () => TimeCall(inputs, engine));
                 List<double> times = Stopclock.Collect(TotalSeconds, FewestCalls, () => TimeCall(inputs, engine));
                 return (count, Stopclock.Median(times) / trial.Rounds);

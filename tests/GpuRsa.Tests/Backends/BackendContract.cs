@@ -1,6 +1,7 @@
 using System.Numerics;
 using System.Security.Cryptography;
 using GpuRsa.Backends;
+using GpuRsa.Tests.Gpu;
 using GpuRsa.Tests.Keys;
 
 namespace GpuRsa.Tests.Backends;
@@ -101,7 +102,7 @@ public abstract class BackendContract : IDisposable
             // The first use builds the tables, and the second finds them kept.
             using KeyedRows rows = new(TenantKeys.Parameters(bits, exponents), kind, Runs);
             for (int use = 0; use < (KeepsTables ? 2 : 1); use++)
-                Run(rows.Work, rows.Job.Again(rows.Job.Count));
+                Run(rows.Work, rows.Job);
         }
     }
 
@@ -159,7 +160,7 @@ public abstract class BackendContract : IDisposable
         Parallel.For(0, 2 * jobs.Length, new() { MaxDegreeOfParallelism = 6 }, i =>
         {
             (Work work, RowJob job) = jobs[i / 2];
-            Run(work, job.Again(job.Count));
+            Run(work, job);
         });
     }
 
@@ -222,11 +223,7 @@ public abstract class BackendContract : IDisposable
         }
     }
 
-    private void Run(Work work, RowJob job)
-    {
-        Backend.Run(work, job, default);
-        job.AssertAllRight();
-    }
+    private void Run(Work work, RowJob job) => Backend.AssertComputes(work, job);
 
     private void RunPrivate(KeyShape shape, RowJob job)
     {

@@ -2,6 +2,7 @@ using System.Security.Cryptography;
 using GpuRsa.Backends;
 using GpuRsa.Cpu;
 using GpuRsa.Cpu.Lanes;
+using GpuRsa.Tests.Gpu;
 
 namespace GpuRsa.Tests.Backends;
 
@@ -17,8 +18,7 @@ public sealed class KeyLanesTests
             RSAParameters[] keys = [.. Enumerable.Repeat(usual.Parameters, Digits.Lanes)];
             keys[odd] = other.Parameters;
             using KeyedRows rows = new(keys, kind, [.. Enumerable.Repeat(1, Digits.Lanes)]);
-            backend.Run(rows.Work, rows.Job, default);
-            rows.Job.AssertAllRight();
+            backend.AssertComputes(rows.Work, rows.Job);
         }
     }
 }

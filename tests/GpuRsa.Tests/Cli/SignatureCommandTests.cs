@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 using static GpuRsa.Tests.Files.Samples;
 
 namespace GpuRsa.Tests.Cli;

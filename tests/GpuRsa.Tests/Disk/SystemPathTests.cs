@@ -1,4 +1,5 @@
 using GpuRsa.Tests.Cli;
+using static GpuRsa.Tests.Engine.Usual;
 using static GpuRsa.Tests.Files.Samples;
 
 namespace GpuRsa.Tests.Disk;

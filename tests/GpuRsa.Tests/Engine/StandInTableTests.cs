@@ -1,5 +1,6 @@
 using System.Security.Cryptography;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Engine;
 
@@ -11,9 +12,6 @@ public sealed class StandInTableTests
     private const string Refused = nameof(CryptographicException), Unsupported = nameof(NotSupportedException);
 
     private static readonly byte[] Data = [0, 1, 2], Hash = SHA256.HashData(Data);
-    private static readonly HashAlgorithmName Sha256 = HashAlgorithmName.SHA256;
-    private static readonly RSASignaturePadding Pkcs1 = RSASignaturePadding.Pkcs1, Pss = RSASignaturePadding.Pss;
-    private static readonly RSAEncryptionPadding Oaep = RSAEncryptionPadding.OaepSHA256;
     private static readonly RSAEncryptionPadding OldPadding = RSAEncryptionPadding.Pkcs1;
     private static readonly PbeParameters Pbe = new(PbeEncryptionAlgorithm.Aes128Cbc, Sha256, 1);
 

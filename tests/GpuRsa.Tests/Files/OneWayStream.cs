@@ -13,8 +13,8 @@ internal abstract class OneWayStream(FileAccess direction) : Stream
 
     public override long Position
     {
-        get =>
-        throw new NotSupportedException(); set => throw new NotSupportedException();
+        get => throw new NotSupportedException();
+        set => throw new NotSupportedException();
     }
 
     public override int Read(byte[] buffer, int offset, int count) =>

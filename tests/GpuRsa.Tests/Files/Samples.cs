@@ -14,10 +14,6 @@ internal static class Samples
 
     public static readonly FileFormat Age = new(FileScheme.Age), Blocks = new(FileScheme.Blocks);
 
-    public static HashAlgorithmName Sha256 => HashAlgorithmName.SHA256;
-
-    public static RSASignaturePadding Pss => RSASignaturePadding.Pss;
-
     public static RsaPrivateKey Key { get; } = TestKeys.Create(Bits);
 
     public static RsaPrivateKey OtherKey { get; } = TestKeys.Create(1024);

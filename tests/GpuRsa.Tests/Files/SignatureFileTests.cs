@@ -5,6 +5,7 @@ using System.Text.Json;
 using GpuRsa.Tests.Cli;
 using GpuRsa.Tests.Engine;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 using static GpuRsa.Tests.Files.Samples;
 
 namespace GpuRsa.Tests.Files;
@@ -12,7 +13,6 @@ namespace GpuRsa.Tests.Files;
 /// <summary>The signatures here are the platform's. PKCS #1 v1.5 makes them the same on every run.</summary>
 public sealed class SignatureFileTests
 {
-    private static readonly RSASignaturePadding Pkcs1 = RSASignaturePadding.Pkcs1;
     private static readonly RSA Signer = TestKeys.Platform(1024);
 
     // In hex, the signer's signatures are as long as those of the first of these are in binary.

@@ -4,6 +4,7 @@ using GpuRsa.Files.Schemes;
 using GpuRsa.Files.Streams;
 using GpuRsa.Keys;
 using GpuRsa.Tests.Engine;
+using static GpuRsa.Tests.Engine.Usual;
 using static GpuRsa.Tests.Files.Samples;
 
 namespace GpuRsa.Tests.Files;

@@ -128,9 +128,8 @@ public sealed class KeyValidationTests
     {
         byte[] der = Bytes("written/private.pkcs1-der");
         der[100] ^= 1; // In the modulus.
-        Assert.Equal(RsaKeyProblem.Invalid, Assert.Throws<RsaKeyException>(() => RsaPublicKey.Load(der)).Problem);
+        Assert.Equal(RsaKeyProblem.Invalid, ProblemOf(() => RsaPublicKey.Load(der)));
     }
 
-    private static RsaKeyProblem Refused(RSAParameters key) =>
-        Assert.Throws<RsaKeyException>(() => RsaPrivateKey.FromParameters(key)).Problem;
+    private static RsaKeyProblem Refused(RSAParameters key) => ProblemOf(() => RsaPrivateKey.FromParameters(key));
 }

@@ -19,7 +19,7 @@ public sealed class HashListTests
 
     public static TheoryData<string> Names => [.. HashFunction.Supported.Select(hash => hash.Name.Name!)];
 
-    private static RsaKeyParameters PeerKey => DotNetUtilities.GetRsaPublicKey(TestKeys.Parameters(2048));
+    private static RsaKeyParameters PeerKey { get; } = DotNetUtilities.GetRsaPublicKey(TestKeys.Parameters(2048));
 
     [Theory, MemberData(nameof(Names))]
     public async Task BouncyCastleAcceptsItsSignatures(string name)

@@ -10,6 +10,7 @@ using GpuRsa.Keys;
 using GpuRsa.Padding.Hashing;
 using GpuRsa.Tests.Engine;
 using GpuRsa.Tests.Keys;
+using static GpuRsa.Tests.Engine.Usual;
 
 namespace GpuRsa.Tests.Vectors;
 
@@ -20,8 +21,6 @@ public sealed class MulticoreVectors() : VectorSuite(TestEngines.Multicore);
 /// <summary>Every published case but those for SHA-224, which .NET lacks. The engine must take weak keys.</summary>
 public abstract class VectorSuite(RsaEngine engine)
 {
-    private static readonly RSASignaturePadding Pkcs1 = RSASignaturePadding.Pkcs1;
-
     [Fact]
     public void OaepFromRsaLaboratories()
     {

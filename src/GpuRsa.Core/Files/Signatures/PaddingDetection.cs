@@ -11,7 +11,7 @@ namespace GpuRsa.Files.Signatures;
 internal static class PaddingDetection
 {
     /// <summary>Null if the block shows no sign of the key. The hash is null if it is none of ours.</summary>
-    public static (bool IsPss, HashAlgorithmName? Hash)? Find(
+    public static (bool IsPss, HashFunction? Hash)? Find(
         RsaPublicKey key, ReadOnlySpan<byte> block, HashAlgorithmName expected)
     {
         // PKCS #1 v1.5 starts with 00 01 and at least eight bytes of FF. PSS ends with BC.
@@ -23,23 +23,23 @@ internal static class PaddingDetection
         // Unmasked by a wrong hash, the data is random. About once in a hundred times it still starts with a one, or
         // with a zero and a one. So the hash that shows the most zeros wins. The longest salt leaves no zeros at all,
         // so the expected hash is tried first, and wins a tie.
-        HashAlgorithmName? best = null;
+        HashFunction? best = null;
         int mostZeros = -1;
         foreach (HashFunction hash in HashFunction.Supported.Prepend(HashFunction.From(expected)))
         {
             int zeros = PssZeros(key, block, hash);
             if (zeros > mostZeros)
-                (best, mostZeros) = (hash.Name, zeros);
+                (best, mostZeros) = (hash, zeros);
         }
         return best is null ? null : (IsPss: true, best);
     }
 
-    private static HashAlgorithmName? Pkcs1Hash(ReadOnlySpan<byte> block)
+    private static HashFunction? Pkcs1Hash(ReadOnlySpan<byte> block)
     {
         foreach (HashFunction hash in HashFunction.Supported)
         {
             if (block.Length > hash.Length && block[..^hash.Length].EndsWith(hash.DigestInfoPrefix))
-                return hash.Name;
+                return hash;
         }
         return null;
     }

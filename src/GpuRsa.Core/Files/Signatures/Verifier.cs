@@ -83,9 +83,8 @@ internal sealed class Verifier
     {
         if (PaddingDetection.Find(claim.Key, opened, _hash) is not (bool isPss, var madeWith))
             return null;
-        if (isPss != (_padding is PssPadding) || madeWith != _hash)
-            return OtherHashOrPadding(
-                $"{(isPss ? "pss" : "pkcs1")} padding and {madeWith?.Name?.ToLowerInvariant() ?? "an unknown hash"}");
+        if (isPss != (_padding is PssPadding) || madeWith?.Name != _hash)
+            return OtherHashOrPadding($"{(isPss ? "pss" : "pkcs1")} padding and {madeWith?.Word ?? "an unknown hash"}");
 
         PssPadding anySalt = new(PssPadding.AnySaltLength);
         if (isPss && !anySalt.Equals(_padding) && Verify([claim], anySalt)[0])
